@@ -1,0 +1,18 @@
+-- tern renders includes from today's files, so only the newest migration may include them.
+{{ template "functions/core.sql" }}
+{{ template "functions/events.sql" }}
+{{ template "functions/keyspace.sql" }}
+{{ template "functions/cache.sql" }}
+{{ template "functions/collections.sql" }}
+{{ template "functions/ratelimit.sql" }}
+{{ template "functions/sessions.sql" }}
+{{ template "functions/locks.sql" }}
+{{ template "functions/streams.sql" }}
+{{ template "functions/cron.sql" }}
+{{ template "functions/jobs.sql" }}
+{{ template "triggers/index.sql" }}
+{{ template "functions/upkeep.sql" }}
+{{ template "functions/health.sql" }}
+{{ template "functions/access.sql" }}
+
+select justpg._seal();

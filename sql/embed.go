@@ -1,0 +1,9 @@
+// Package sql holds justpg's tern migrations and the function sources that they include.
+package sql
+
+import "embed"
+
+// Files is the migrations directory, as tern reads it.
+//
+//go:embed *.sql all:functions all:triggers
+var Files embed.FS

@@ -1,0 +1,2 @@
+{{ template "functions/access/grant_access.sql" }}
+{{ template "functions/access/_seal.sql" }}

@@ -1,0 +1,29 @@
+create or replace function justpg.grant_access(role name)
+returns void language plpgsql set search_path = pg_catalog, pg_temp as $$
+declare
+  target text;
+begin
+  if not exists (select from pg_roles where rolname = justpg._required('role', role)) then
+    raise exception 'justpg: role "%" does not exist', role using errcode = '22023';
+  end if;
+
+  for target in
+    select 'usage on schema justpg'
+    union all
+    select 'execute on routine ' || oid::regprocedure
+    from pg_proc
+    where pronamespace = 'justpg'::regnamespace
+      and proname not in ('grant_access', 'configure')
+      -- A procedure that commits cannot be a security definer, so its caller needs its steps.
+      and (proname !~ '^_' or proname in ('_relay_step', '_maintain_tasks', '_maintain_step'))
+    union all
+    select 'select on ' || oid::regclass
+    from pg_class
+    where relnamespace = 'justpg'::regnamespace and relkind in ('r', 'v') and relname !~ '^_'
+  loop
+    execute format('grant %s to %I', target, role);
+  end loop;
+end $$;
+
+comment on function justpg.grant_access is
+  'Lets a role call justpg''s functions and read its views, but not touch its tables. Upgrades keep the grant. Only justpg''s owner may call it.';

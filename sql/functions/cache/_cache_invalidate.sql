@@ -1,0 +1,24 @@
+-- Never waits and never fails. A name too long to be in the cache has nothing to invalidate.
+create or replace function justpg._cache_invalidate(keys text[], tags text[], prefixes text[])
+returns boolean language plpgsql as $$
+begin
+  if cardinality(keys) = 1 then
+    -- A trigger's usual case, spared the cost of starting a set-returning plan.
+    if octet_length(keys[1]) <= 2048 then
+      insert into justpg._cache_markers (span, name) values (-1, convert_to(keys[1], 'UTF8'));
+    end if;
+  elsif cardinality(keys) > 1 then
+    insert into justpg._cache_markers (span, name)
+    select -1, convert_to(key, 'UTF8') from unnest(keys) key where octet_length(key) <= 2048;
+  end if;
+  if cardinality(tags) > 0 then
+    insert into justpg._cache_markers (span, name)
+    select -2, convert_to(tag, 'UTF8') from unnest(tags) tag where octet_length(tag) <= 255;
+  end if;
+  if cardinality(prefixes) > 0 then
+    insert into justpg._cache_markers (span, name)
+    select length(name), name from unnest(prefixes) prefix, convert_to(prefix, 'UTF8') name
+    where octet_length(prefix) <= 2048;
+  end if;
+  return true;
+end $$;

@@ -1,0 +1,53 @@
+-- What an entry takes on disk, with its share of headers, free space and indexes.
+create or replace function justpg._cache_entry_size(key bytea, value bytea)
+returns bigint language sql immutable as $$
+  select 160 + 2 * octet_length(key) + coalesce(octet_length(value), 0)::bigint
+$$;
+
+-- Files do not shrink when rows go, so the size in use is taken from a sample of about 2,000 pages.
+create or replace function justpg._cache_size()
+returns bigint language plpgsql as $$
+declare
+  share constant real := least(1, 2000 * 8192.0 / greatest(pg_relation_size('justpg._cache'), 1));
+begin
+  return least(pg_total_relation_size('justpg._cache'),
+               (select coalesce(sum(justpg._cache_entry_size(key, value)), 0) / share
+                from justpg._cache tablesample system (100 * share)));
+end $$;
+
+create or replace function justpg._upkeep_eviction(batch integer)
+returns integer language plpgsql as $$
+declare
+  max_size constant bigint := pg_size_bytes(justpg._setting('cache_max_size'));
+  now constant timestamptz := clock_timestamp();
+  excess justpg._cache_excess;
+  evicted integer;
+  freed bigint;
+begin
+  if pg_total_relation_size('justpg._cache') <= max_size then
+    return 0;
+  end if;
+
+  select * into excess from justpg._cache_excess;
+  if not found or excess.bytes <= 0 or excess.measured_at < now - interval '5 seconds' then
+    excess := row(true, justpg._cache_size() - max_size, now);
+  end if;
+  if excess.bytes <= 0 then
+    return 0;
+  end if;
+
+  with victims as (
+    delete from justpg._cache
+    where ctid = any (array(
+      select ctid
+      from (select ctid, sum(size) over (rows unbounded preceding) - size as size_before
+            from (select ctid, justpg._cache_entry_size(key, value) as size from justpg._cache
+                  where db = -1 order by sweep_at limit batch for update skip locked) soonest) running
+      where size_before < excess.bytes))
+    returning justpg._cache_entry_size(key, value) as size)
+  select count(*), coalesce(sum(size), 0) into evicted, freed from victims;
+
+  insert into justpg._cache_excess (bytes, measured_at) values (excess.bytes - freed, excess.measured_at)
+  on conflict (only_row) do update set bytes = excluded.bytes, measured_at = excluded.measured_at;
+  return evicted;
+end $$;

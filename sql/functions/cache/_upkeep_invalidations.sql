@@ -1,0 +1,69 @@
+-- The entries and claims that markers of one name still hide.
+create or replace function justpg._cache_hidden_by(span smallint, name bytea)
+returns setof tid language sql stable as $$
+  select e.ctid
+  from (select ctid, * from justpg._cache where span = -1 and key = name
+        union all
+        select ctid, * from justpg._cache
+        where span = -2 and tags is not null and tags @> array[case when span = -2 then convert_from(name, 'UTF8') end]
+        union all
+        select ctid, * from justpg._cache
+        where span >= 0 and key >= name and key <= name || decode(repeat('ff', 2048), 'hex')) e,
+       lateral (select from justpg._markers_against(span, name, e.written_at, e.writer, e.seen) limit 1) marker
+$$;
+
+-- Waits briefly for the claims and fills that are open now to end, and says whether they did.
+create or replace function justpg._cache_outwait_loaders()
+returns boolean language plpgsql set lock_timeout = '10ms' as $$
+begin
+  perform pg_advisory_xact_lock(justpg._lock_class('cache loaders'), 0);
+  raise no_data_found; -- Rolling the block back frees the lock at once.
+exception
+  when no_data_found then return true;
+  when lock_not_available then return false;
+end $$;
+
+-- Removes what markers hide, and then the markers that hide nothing more.
+create or replace function justpg._upkeep_invalidations(batch integer)
+returns integer language plpgsql as $$
+declare
+  marker_rows tid[];
+  spans smallint[];
+  names bytea[];
+  hidden tid[];
+  removed integer := 0;
+  cleared integer;
+begin
+  select array_agg(ctid), array_agg(span), array_agg(name) into marker_rows, spans, names
+  from (select ctid, span, name from justpg._cache_markers order by span, name limit batch) pending;
+  if marker_rows is null then
+    return 0;
+  end if;
+
+  perform setval('justpg._cache_last_sweep', pg_current_xact_id()::text::bigint);
+  if not justpg._cache_outwait_loaders() then
+    marker_rows := '{}';
+  end if;
+
+  hidden := array(select entry
+                  from (select distinct * from unnest(spans, names)) m(span, name),
+                       justpg._cache_hidden_by(m.span, m.name) entry
+                  limit 5 * batch);
+  if hidden <> '{}' then
+    delete from justpg._cache
+    where ctid = any (array(select ctid from justpg._cache where ctid = any (hidden) for update skip locked));
+    get diagnostics removed = row_count;
+
+    -- What is locked, or beyond this batch, keeps its markers.
+    marker_rows := array(select unnest(m.marker_rows)
+                         from (select span, name, array_agg(marker_row) as marker_rows
+                               from unnest(marker_rows, spans, names) m(marker_row, span, name)
+                               group by span, name) m
+                         where not exists (select from justpg._cache_hidden_by(m.span, m.name) offset 0));
+  end if;
+
+  delete from justpg._cache_markers where ctid = any (marker_rows);
+  get diagnostics cleared = row_count;
+  -- A few markers that must stay do not end the round.
+  return greatest(removed, case when cardinality(names) = batch and cleared > 0 then batch else cleared end);
+end $$;

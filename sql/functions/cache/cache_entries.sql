@@ -1,0 +1,18 @@
+create or replace function justpg.cache_entries(keys text[])
+returns table (value bytea, expires_at timestamptz, ttl interval, tags text[])
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+begin
+  return query
+    select e.value, e.expires_at, nullif(e.expires_at, 'infinity') - clock_timestamp(), e.tags
+    from (select justpg._key_bytes(key) as key from unnest(justpg._valid_array('keys', keys)) key offset 0) wanted
+    left join lateral (select * from justpg._live_cache e where e.key = wanted.key limit 1) e on true;
+end $$;
+
+create or replace function justpg.cache_expires_at(key text)
+returns timestamptz language sql stable as $$
+  select expires_at from justpg.cache_entries(array[key])
+$$;
+
+comment on function justpg.cache_entries is
+  'One row for each of keys, in order, with its expiry, the time left and its tags; all NULL on a miss.';
+comment on function justpg.cache_expires_at is 'When key expires: infinity if it never does, and NULL if it is missing.';

@@ -1,0 +1,44 @@
+create or replace function justpg.cache_fill_bytes(key text, token text, value bytea, ttl interval default '1 hour')
+returns boolean language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+  expiry constant timestamptz := justpg._expiry(clock_timestamp(), ttl);
+  claim justpg._cache;
+begin
+  value := justpg._valid_value('value', value);
+  if not justpg._cache_join_loaders() then
+    return false;
+  end if;
+  claim := justpg._cache_take_claim(key, token);
+  if claim.key is null then
+    return false;
+  end if;
+
+  -- The entry keeps the claim's view of the world, so an invalidation that is still uncommitted
+  -- removes it on commit. A value that was set since the claim is newer, and stays.
+  insert into justpg._cache as e (db, key, value, expires_at, sweep_at, tags, written_at, writer, seen)
+  select -1, claim.key, cache_fill_bytes.value, expiry, expiry, claim.tags, claim.written_at, claim.writer, claim.seen
+  where not justpg._is_invalidated(claim.key, claim.tags, claim.written_at, claim.writer, claim.seen)
+  {{ template "functions/cache/overwrite.sql" }}
+  where e.written_at < excluded.written_at
+    and (e.writer = excluded.writer or pg_visible_in_snapshot(e.writer, excluded.seen)
+         -- A writer in the future is one of another cluster, restored from a dump.
+         or e.writer > pg_current_xact_id());
+  return found;
+end $$;
+
+create or replace function justpg.cache_fill(key text, token text, value text, ttl interval default '1 hour')
+returns boolean language sql as $$
+  select justpg.cache_fill_bytes(key, token, pg_catalog.convert_to(value, 'UTF8'), ttl)
+$$;
+
+create or replace function justpg.cache_fill(key text, token text, value json, ttl interval default '1 hour')
+returns boolean language sql as $$ select justpg.cache_fill(key, token, value::text, ttl) $$;
+
+create or replace function justpg.cache_fill(key text, token text, value jsonb, ttl interval default '1 hour')
+returns boolean language sql as $$ select justpg.cache_fill(key, token, value::text, ttl) $$;
+
+comment on function justpg.cache_fill(text, text, text, interval) is
+  'Stores a loaded value and ends the claim. False, with nothing stored, if the key or one of its tags was invalidated, or the key was set, since the claim.';
+comment on function justpg.cache_fill(text, text, json, interval) is 'Fills with JSON as its text.';
+comment on function justpg.cache_fill(text, text, jsonb, interval) is 'Fills with JSON as its text.';
+comment on function justpg.cache_fill_bytes is 'cache_fill for any bytes.';

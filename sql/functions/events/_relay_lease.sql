@@ -1,0 +1,15 @@
+create or replace function justpg._microseconds(moment timestamptz)
+returns bigint language sql stable as $$
+  select (date_part('epoch', moment) * 1e6)::bigint
+$$;
+
+create or replace function justpg._relay_lease()
+returns bigint language sql as $$
+  select pg_sequence_last_value('justpg._relay_lease')
+$$;
+
+-- A lease too far ahead comes from a clock that was set back, and promises nothing.
+create or replace function justpg._relay_runs(lease bigint)
+returns boolean language sql as $$
+  select abs(lease - 1000000 - justpg._microseconds(clock_timestamp())) < 1000000
+$$;

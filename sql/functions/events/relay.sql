@@ -1,0 +1,82 @@
+create or replace function justpg._relay_step(relay justpg._relay, take_over boolean)
+returns justpg._relay language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_bitmapscan = off as $$
+declare
+  now constant timestamptz := clock_timestamp();
+  -- Read before the lease and the locks: whoever they do not show will draw a later id.
+  last_id constant bigint := coalesce(pg_sequence_last_value('justpg._outbox_ids'), 0);
+  lease bigint;
+  writers text[];
+  drained integer;
+begin
+  if not pg_try_advisory_xact_lock(justpg._lock_class('outbox drain'), 0) then
+    relay.pause := case when relay.lease is not null or take_over or justpg.relay_state() <> 'running' then 0.001 end;
+    return relay;
+  end if;
+
+  lease := justpg._relay_lease();
+  if lease is distinct from relay.lease then
+    if justpg._relay_runs(lease) and not take_over then
+      relay.pause := null;
+      return relay;
+    end if;
+    relay := row(setval('justpg._relay_lease', justpg._microseconds(now) + 1000000),
+                 case when lease = 0 then last_id else 0 end, null, '{}', '-infinity', 1000, now, 0);
+  end if;
+
+  if now - relay.writers_read_at > interval '20 milliseconds' then
+    writers := array(select virtualtransaction from pg_locks
+                     where locktype = 'advisory' and objsubid = 2
+                       and classid = justpg._lock_class('outbox writers')::oid
+                       and database = (select oid from pg_database where datname = current_database()));
+    relay.writers_read_at := now;
+    if not writers && relay.open_writers then
+      relay.after_id := greatest(relay.after_id,
+        (select case when relay.next_after_id is not null then least(min(id) - 1, relay.next_after_id) end
+         from justpg._outbox where id > relay.after_id));
+      relay.next_after_id := last_id;
+      relay.open_writers := writers;
+    end if;
+  end if;
+
+  drained := justpg._outbox_drain(relay.after_id, relay.batch);
+  if drained > 0 then
+    relay.busy_at := now;
+    -- Repeats cut a batch short, and what was read past the cut is read again.
+    relay.batch := least(4 * drained + 16, 1000);
+    relay.pause := case when exists (select from justpg._outbox where id > relay.after_id and id <= last_id)
+                        then 0 else 0.001 end;
+  elsif now - relay.busy_at < interval '20 milliseconds' then
+    relay.pause := 0.001;
+  elsif justpg._outbox_close(relay.after_id) then
+    relay.pause := null;
+    return relay;
+  else
+    relay.pause := 0.01;
+  end if;
+
+  if not justpg._relay_runs(relay.lease - 750000) then
+    relay.lease := setval('justpg._relay_lease', justpg._microseconds(clock_timestamp()) + 1000000);
+  end if;
+  return relay;
+end $$;
+
+-- The loop runs in the server and owes nothing to its client, which may hang or die meanwhile.
+create or replace procedure justpg.relay(take_over boolean default false)
+language plpgsql as $$
+declare
+  relay justpg._relay;
+begin
+  commit;
+  set transaction isolation level read committed;
+  loop
+    -- Nothing here needs to survive a crash, and a flush would be made under NOTIFY's lock.
+    set local synchronous_commit = off;
+    relay := justpg._relay_step(relay, take_over and relay.lease is null);
+    commit and chain;
+    exit when relay.pause is null;
+    perform pg_catalog.pg_sleep(relay.pause);
+  end loop;
+end $$;
+
+comment on procedure justpg.relay is
+  'Notifies on behalf of publishers until they fall quiet, which keeps them off NOTIFY''s commit lock. Returns at once if a relay is running, unless take_over is set. Drivers call it when publishers overlap.';

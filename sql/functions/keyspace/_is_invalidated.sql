@@ -1,0 +1,32 @@
+-- The markers of one name that an entry does not account for: those written after it, and those
+-- of transactions that had not committed when it was written. Two arms, so that each is an index range.
+create or replace function justpg._markers_against(
+  span integer, name bytea, written_at timestamptz, writer xid8, seen pg_snapshot)
+returns setof justpg._cache_markers language sql stable as $$
+  select m.* from justpg._cache_markers m
+  where m.span = $1 and m.name = $2 and m.written_at >= $3
+  union all
+  select m.* from justpg._cache_markers m
+  where m.span = $1 and m.name = $2 and m.written_at < $3
+    and m.writer >= pg_snapshot_xmin(seen) and m.writer <> $4 and not pg_visible_in_snapshot(m.writer, seen)
+$$;
+
+create or replace function justpg._is_invalidated(
+  key bytea, tags text[], written_at timestamptz, writer xid8, seen pg_snapshot)
+returns boolean language plpgsql stable as $$
+begin
+  return exists (
+    -- Only the prefix lengths in use are tried, so many prefix markers cost no more than a few.
+    with recursive spans(span) as (
+      select min(m.span) from justpg._cache_markers m where m.span >= 0
+      union all
+      select (select min(m.span) from justpg._cache_markers m where m.span > spans.span)
+      from spans where spans.span < length(key))
+    select
+    from (select -1, key
+          union all
+          select -2, convert_to(tag, 'UTF8') from unnest(tags) tag
+          union all
+          select span, substr(key, 1, span) from spans where span is not null) names(span, name),
+         lateral (select from justpg._markers_against(names.span, names.name, written_at, writer, seen) limit 1) marker);
+end $$;

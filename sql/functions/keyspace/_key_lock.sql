@@ -1,0 +1,18 @@
+-- Locks a key for a read-modify-write and returns its row, or NULL if it has none. A row that has
+-- expired or was invalidated is removed, so that the caller can insert.
+create or replace function justpg._key_lock(db smallint, key bytea)
+returns justpg._keyspace language plpgsql as $$
+declare
+  entry justpg._keyspace;
+begin
+  select * into entry from justpg._keyspace k where k.key = _key_lock.key and k.db = _key_lock.db for update;
+  if not found then
+    return null;
+  end if;
+  if entry.expires_at <= clock_timestamp()
+     or db < 0 and justpg._is_invalidated(key, entry.tags, entry.written_at, entry.writer, entry.seen) then
+    delete from justpg._keyspace k where k.key = _key_lock.key and k.db = _key_lock.db;
+    return null;
+  end if;
+  return entry;
+end $$;

@@ -1,0 +1,22 @@
+-- Removes expired keys, and puts off the next look at those whose expiry has moved on.
+create or replace function justpg._upkeep_keys(batch integer)
+returns integer language plpgsql as $$
+declare
+  now constant timestamptz := clock_timestamp();
+  due record;
+  handled integer := 0;
+begin
+  for due in
+    select db, count(*) as total,
+           array_agg(key) filter (where expires_at <= now) as expired,
+           array_agg(key) filter (where expires_at > now) as renewed
+    from (select db, key, expires_at from justpg._keyspace
+          where sweep_at <= now order by sweep_at limit batch for update skip locked) locked
+    group by db
+  loop
+    delete from justpg._keyspace where key = any (due.expired) and db = due.db;
+    update justpg._keyspace set sweep_at = expires_at where key = any (due.renewed) and db = due.db;
+    handled := handled + due.total;
+  end loop;
+  return handled;
+end $$;

@@ -1,0 +1,1 @@
+{{ template "functions/upkeep/maintain.sql" }}
