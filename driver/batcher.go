@@ -1,0 +1,214 @@
+package driver
+
+import (
+	"bytes"
+	"context"
+	"sync"
+	"time"
+)
+
+const (
+	maxBatchCalls      = 2000
+	maxBatchBytes      = 4 << 20
+	maxMergedCallBytes = 256 << 10 // A larger call gains nothing from company, and would slow it.
+
+	// Further statements overlap the client's work with the server's, once enough calls wait.
+	maxFlights       = 3
+	minOverlapCalls  = 8
+	flightStallAfter = 200 * time.Millisecond
+)
+
+// call is one caller's part in a statement.
+type call[Out any] struct {
+	ctx    context.Context
+	args   []any
+	size   int
+	flight *flight // guarded by lane.mu
+	out    Out
+	err    error
+	done   chan struct{}
+}
+
+func (c *call[Out]) finish(err error) {
+	c.err = err
+	close(c.done)
+}
+
+// flight is a statement under way, which is cancelled when all its callers have left.
+type flight struct {
+	waiting int
+	cancel  context.CancelFunc
+}
+
+// A lane merges the calls of one operation. Calls queue while a statement is in flight and leave
+// together as the next one. Nothing waits for a timer, so a lone caller goes straight through.
+type lane[Out any] struct {
+	core      *core
+	op        *operation[Out]
+	name      string
+	one, many string
+
+	mu          sync.Mutex
+	queue       []*call[Out]
+	flights     int
+	flyingCalls int
+	// era counts the times that stalled flights were written off.
+	era   int
+	stall *time.Timer
+	// blocked holds the calls for rows that another transaction has locked.
+	blocked map[string][]*call[Out]
+}
+
+func newLane[Out any](c *core, op *operation[Out], name string) *lane[Out] {
+	l := &lane[Out]{core: c, op: op, name: name, one: op.one, many: op.many, blocked: map[string][]*call[Out]{}}
+	if op.locks != nil {
+		l.one, l.many = withLockTimeout(op.one), withLockTimeout(op.many)
+	}
+	l.stall = time.AfterFunc(flightStallAfter, l.writeOffFlights)
+	l.stall.Stop()
+	return l
+}
+
+func (l *lane[Out]) call(ctx context.Context, args []any, size int) (Out, error) {
+	if err := ctx.Err(); err != nil {
+		return *new(Out), err
+	}
+	if ctx.Done() != nil {
+		// A caller that gives up may reuse its buffers while the statement still reads them.
+		for i, arg := range args {
+			if buffer, ok := arg.([]byte); ok {
+				args[i] = bytes.Clone(buffer)
+			}
+		}
+	}
+	c := &call[Out]{ctx: ctx, args: args, size: size, done: make(chan struct{})}
+
+	l.mu.Lock()
+	switch {
+	case l.joinBlocked(c):
+		l.mu.Unlock()
+	case l.flights == 0 && len(l.queue) == 0:
+		l.flights++
+		l.flyingCalls++
+		era := l.era
+		l.mu.Unlock()
+		alone := []*call[Out]{c}
+		l.settle(alone, l.send(ctx, alone, batchLockWait))
+		l.land(era, 1)
+	default:
+		if l.queue = append(l.queue, c); len(l.queue) == 1 {
+			l.stall.Reset(flightStallAfter)
+		}
+		l.launchIfDue()
+		l.mu.Unlock()
+	}
+	return l.await(c)
+}
+
+func (l *lane[Out]) await(c *call[Out]) (Out, error) {
+	if left := c.ctx.Done(); left == nil {
+		<-c.done
+	} else {
+		select {
+		case <-c.done:
+		case <-left:
+			select {
+			case <-c.done:
+			default:
+				l.leave(c)
+				return *new(Out), c.ctx.Err()
+			}
+		}
+	}
+	if c.err != nil {
+		return *new(Out), c.err
+	}
+	return c.out, nil
+}
+
+func (l *lane[Out]) leave(c *call[Out]) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if f := c.flight; f != nil {
+		if f.waiting--; f.waiting == 0 {
+			f.cancel()
+		}
+	}
+}
+
+// launchIfDue starts statements for the queued calls. The caller holds mu.
+func (l *lane[Out]) launchIfDue() {
+	for len(l.queue) > 0 &&
+		(l.flights == 0 || l.flights < maxFlights && len(l.queue) >= max(minOverlapCalls, min(l.flyingCalls/l.flights, maxBatchCalls))) {
+		calls, era := l.take(&l.queue), l.era
+		if len(l.queue) == 0 {
+			l.stall.Stop()
+		}
+		l.flights++
+		l.flyingCalls += len(calls)
+		if !l.core.spawn(func() {
+			err := l.sendForAll(calls, batchLockWait)
+			l.land(era, len(calls))
+			l.settle(calls, err)
+		}) {
+			l.flights--
+			l.flyingCalls -= len(calls)
+			finishAll(calls, ErrClosed)
+		}
+	}
+}
+
+// take removes the next batch from a queue.
+func (l *lane[Out]) take(queue *[]*call[Out]) []*call[Out] {
+	var later []*call[Out]
+	var names map[string]bool
+	if l.op.distinct != nil {
+		names = make(map[string]bool, min(len(*queue), maxBatchCalls))
+	}
+	batch, size := (*queue)[:0], 0
+	for i, c := range *queue {
+		if len(batch) == maxBatchCalls || size > maxBatchBytes {
+			later = append(later, (*queue)[i:]...)
+			break
+		}
+		if names != nil {
+			name := l.op.distinct(c.args)
+			if names[name] {
+				later = append(later, c)
+				continue
+			}
+			names[name] = true
+		}
+		batch, size = append(batch, c), size+c.size
+	}
+	*queue = later
+	return batch
+}
+
+func (l *lane[Out]) land(era, calls int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if era == l.era {
+		l.flights--
+		l.flyingCalls -= calls
+	}
+	l.launchIfDue()
+}
+
+// writeOffFlights stops counting the statements under way, so that a hung one holds up only its own callers.
+func (l *lane[Out]) writeOffFlights() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.era++
+	l.flights, l.flyingCalls = 0, 0
+	l.launchIfDue()
+	if len(l.queue) > 0 {
+		l.stall.Reset(flightStallAfter)
+	}
+}
+
+func finishAll[Out any](calls []*call[Out], err error) {
+	for _, c := range calls {
+		c.finish(err)
+	}
+}

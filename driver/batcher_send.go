@@ -1,0 +1,196 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// How long a statement waits for a locked row. All are far below deadlock_timeout, so a batch always
+// gives way before the server would pick an application's transaction as a deadlock's victim.
+const (
+	batchLockWait   = 25 * time.Millisecond
+	splitLockWait   = 2 * time.Millisecond
+	blockedLockWait = 100 * time.Millisecond
+)
+
+var parameter = regexp.MustCompile(`\$(\d+)`)
+
+// withLockTimeout adds a last parameter, in milliseconds. The server evaluates such a condition
+// before the statement's function, so the timeout needs no statement of its own.
+func withLockTimeout(sql string) string {
+	last := 0
+	for _, match := range parameter.FindAllStringSubmatch(sql, -1) {
+		n, _ := strconv.Atoi(match[1])
+		last = max(last, n)
+	}
+	return fmt.Sprintf("select * from (%s) merged where (select pg_catalog.set_config('lock_timeout', $%d::text, true)) is not null", sql, last+1)
+}
+
+// sendForAll sends one statement for the calls whose callers are still waiting, for as long as any is.
+func (l *lane[Out]) sendForAll(calls []*call[Out], lockWait time.Duration) error {
+	ctx, cancel := context.WithCancel(l.core.ctx)
+	defer cancel()
+	f := &flight{cancel: cancel}
+	wanted := make([]*call[Out], 0, len(calls))
+	l.mu.Lock()
+	for _, c := range calls {
+		if c.err = c.ctx.Err(); c.err == nil {
+			c.flight = f
+			wanted = append(wanted, c)
+		}
+	}
+	f.waiting = len(wanted)
+	l.mu.Unlock()
+	if len(wanted) == 0 {
+		return nil
+	}
+	return l.send(ctx, wanted, lockWait)
+}
+
+// send runs the calls as one statement and stores their results.
+func (l *lane[Out]) send(ctx context.Context, calls []*call[Out], lockWait time.Duration) error {
+	sql, args := l.one, calls[0].args
+	if len(calls) > 1 {
+		sql, args = l.many, transpose(calls)
+	}
+	if l.op.locks != nil {
+		args = append(args[:len(args):len(args)], strconv.FormatInt(lockWait.Milliseconds(), 10))
+	}
+	if l.core.observer != nil {
+		l.core.observer.Batch(l.name, len(calls))
+	}
+
+	rows := 0
+	each := func(row scanner) error {
+		if rows++; rows > len(calls) {
+			return nil
+		}
+		return l.op.columns.scan(row, &calls[rows-1].out)
+	}
+	if l.op.returnsNothing() {
+		each = nil
+	}
+	for attempt := 1; l.core.ctx.Err() == nil; attempt++ {
+		rows = 0
+		err := pgxQuerier{l.core.pool}.query(ctx, sql, args, each)
+		switch {
+		case err == nil && each != nil && rows != len(calls):
+			return fmt.Errorf("justpg: %s returned %d rows for %d calls", l.name, rows, len(calls))
+		case err == nil:
+			return nil
+		case l.core.ctx.Err() != nil:
+		case attempt == 3 || ctx.Err() != nil || sqlState(err) != "" || !(l.op.idempotent || pgconn.SafeToRetry(err)):
+			return err
+		}
+	}
+	return ErrClosed
+}
+
+// settle answers the calls of a statement. If one of them can have made it fail, nothing was written,
+// and halving the batch finds which.
+func (l *lane[Out]) settle(calls []*call[Out], err error) {
+	switch {
+	case err == nil:
+		for _, c := range calls {
+			close(c.done)
+		}
+	case len(calls) > 1 && (isContention(err) || isCallersFault(err)):
+		for _, half := range [][]*call[Out]{calls[:len(calls)/2], calls[len(calls)/2:]} {
+			l.settle(half, l.sendForAll(half, splitLockWait))
+		}
+	case isContention(err) && (l.op.locks != nil || sqlState(err) != "55P03"):
+		l.block(calls[0])
+	default:
+		finishAll(calls, classify(err))
+	}
+}
+
+func (l *lane[Out]) lockedRow(c *call[Out]) string {
+	if l.op.locks == nil {
+		return ""
+	}
+	return l.op.locks(c.args)
+}
+
+// joinBlocked keeps a call for a row that is known to be locked out of the batches. The caller holds mu.
+func (l *lane[Out]) joinBlocked(c *call[Out]) bool {
+	if len(l.blocked) == 0 {
+		return false
+	}
+	row := l.lockedRow(c)
+	waiting, locked := l.blocked[row]
+	if locked = locked && row != ""; locked {
+		l.blocked[row] = append(waiting, c)
+	}
+	return locked
+}
+
+func (l *lane[Out]) block(c *call[Out]) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.blocked) == 0 && !l.core.spawn(l.serveBlocked) {
+		c.finish(ErrClosed)
+		return
+	}
+	row := l.lockedRow(c)
+	l.blocked[row] = append(l.blocked[row], c)
+}
+
+// serveBlocked gives the locked rows turns on one connection, so that any number of waiting callers
+// leave the rest of the pool free.
+func (l *lane[Out]) serveBlocked() {
+	var turns []string
+	for {
+		l.mu.Lock()
+		if len(turns) == 0 {
+			for row := range l.blocked {
+				turns = append(turns, row)
+			}
+		}
+		row := turns[0]
+		turns = turns[1:]
+		waiting := l.blocked[row]
+		calls := l.take(&waiting)
+		l.blocked[row] = waiting
+		lockWait := max(blockedLockWait/time.Duration(len(l.blocked)), splitLockWait)
+		l.mu.Unlock()
+
+		err := l.sendForAll(calls, lockWait)
+		stillLocked := isContention(err) && (row != "" || len(calls) == 1)
+		if !stillLocked {
+			l.settle(calls, err)
+		}
+
+		l.mu.Lock()
+		if stillLocked {
+			l.blocked[row] = append(stillWaiting(calls), l.blocked[row]...)
+		} else if err == nil {
+			// The row is free again: those who came since go back to the batches.
+			l.queue = append(l.queue, l.blocked[row]...)
+			l.blocked[row] = nil
+			l.launchIfDue()
+		}
+		if len(l.blocked[row]) == 0 {
+			delete(l.blocked, row)
+		}
+		done := len(l.blocked) == 0
+		l.mu.Unlock()
+		if done {
+			return
+		}
+	}
+}
+
+func stillWaiting[Out any](calls []*call[Out]) (waiting []*call[Out]) {
+	for _, c := range calls {
+		if c.ctx.Err() == nil {
+			waiting = append(waiting, c)
+		}
+	}
+	return waiting
+}

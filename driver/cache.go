@@ -1,0 +1,175 @@
+package driver
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgtype"
+)
+
+// Cache holds values that may be lost: they expire, are evicted, and do not survive a server crash.
+type Cache struct{ scope }
+
+// NoExpiry is the ttl of an entry that stays until it is deleted or evicted.
+const NoExpiry time.Duration = 0
+
+var (
+	cacheGet = &operation[[]byte]{
+		one:        "select justpg.cache_get_bytes($1::text)",
+		many:       "select justpg.cache_values($1::text[])",
+		idempotent: true,
+	}
+	cacheSet = &operation[none]{
+		one:   "select justpg.cache_set_bytes($1::text, $2::bytea, $3::interval)",
+		many:  "select justpg.cache_set_each($1::text[], $2::bytea[], $3::interval[])",
+		locks: firstArgument,
+	}
+	cacheAdd = &operation[bool]{
+		one:   "select justpg.cache_add_bytes($1::text, $2::bytea, $3::interval)",
+		many:  "select justpg.cache_add_many($1::text[], $2::bytea[], $3::interval[])",
+		locks: firstArgument,
+	}
+	cacheIncr = &operation[int64]{
+		one:   "select justpg.cache_incr($1::text, $2::bigint, $3::interval)",
+		many:  "select justpg.cache_incr_many($1::text[], $2::bigint[], $3::interval[])",
+		locks: firstArgument,
+	}
+	cacheDelete = &operation[bool]{
+		one:  "select justpg.cache_delete($1::text)",
+		many: "select justpg.cache_delete_each($1::text[])",
+	}
+)
+
+// Get returns the value at key. A miss is not an error.
+func (c Cache) Get(ctx context.Context, key string) (value []byte, found bool, err error) {
+	if near := c.core.near; near != nil && c.tx == nil && near.covers(key) {
+		value, err = near.get(ctx, key)
+	} else {
+		value, err = cacheGet.call(ctx, c.scope, key)
+	}
+	if c.core.observer != nil && err == nil {
+		c.core.observer.CacheRead(value != nil)
+	}
+	return value, value != nil, err
+}
+
+// GetMany returns the values of those keys that are in the cache.
+func (c Cache) GetMany(ctx context.Context, keys ...string) (map[string][]byte, error) {
+	values, err := queryAll[[]byte](ctx, c.scope, nil, cacheGet.many, notNil(keys))
+	if err != nil {
+		return nil, err
+	}
+	found := make(map[string][]byte, len(keys))
+	for i, value := range values {
+		if value != nil {
+			found[keys[i]] = value
+		}
+		if c.core.observer != nil {
+			c.core.observer.CacheRead(value != nil)
+		}
+	}
+	return found, nil
+}
+
+// Set stores value at key for ttl, or with [NoExpiry]. [Cache.Invalidate] on any of tags removes it.
+func (c Cache) Set(ctx context.Context, key string, value []byte, ttl time.Duration, tags ...string) error {
+	defer c.wroteKeys(ctx, key)
+	if len(tags) > 0 {
+		return exec(ctx, c.scope, "select justpg.cache_set_bytes($1::text, $2::bytea, $3::interval, $4::text[])",
+			key, notNil(value), nullIfZero(ttl), tags)
+	}
+	_, err := cacheSet.call(ctx, c.scope, key, notNil(value), nullIfZero(ttl))
+	return err
+}
+
+// SetMany stores all the values or none.
+func (c Cache) SetMany(ctx context.Context, values map[string][]byte, ttl time.Duration, tags ...string) error {
+	keys, ordered := make([]string, 0, len(values)), make([][]byte, 0, len(values))
+	for key, value := range values {
+		keys, ordered = append(keys, key), append(ordered, notNil(value))
+	}
+	defer c.wroteKeys(ctx, keys...)
+	return exec(ctx, c.scope, "select justpg.cache_set_bytes_many($1::text[], $2::bytea[], $3::interval, $4::text[])",
+		keys, ordered, nullIfZero(ttl), notNil(tags))
+}
+
+// Add is [Cache.Set] if key is absent or has expired, and says whether it was.
+func (c Cache) Add(ctx context.Context, key string, value []byte, ttl time.Duration, tags ...string) (bool, error) {
+	defer c.wroteKeys(ctx, key)
+	if len(tags) > 0 {
+		return queryOne[bool](ctx, c.scope, nil, "select justpg.cache_add_bytes($1::text, $2::bytea, $3::interval, $4::text[])",
+			key, notNil(value), nullIfZero(ttl), tags)
+	}
+	return cacheAdd.call(ctx, c.scope, key, notNil(value), nullIfZero(ttl))
+}
+
+// Incr adds delta to the integer at key and returns the sum. A missing key counts from 0 and gets ttl.
+// It fails with [ErrInvalid] if the value is not an integer or would overflow.
+func (c Cache) Incr(ctx context.Context, key string, delta int64, ttl time.Duration) (int64, error) {
+	defer c.wroteKeys(ctx, key)
+	return cacheIncr.call(ctx, c.scope, key, delta, nullIfZero(ttl))
+}
+
+// Expire gives key a new ttl, and says whether the key was there.
+func (c Cache) Expire(ctx context.Context, key string, ttl time.Duration) (bool, error) {
+	defer c.wroteKeys(ctx, key)
+	return queryOne[bool](ctx, c.scope, nil, "select justpg.cache_expire($1::text, $2::interval)", key, nullIfZero(ttl))
+}
+
+// ExpiresAt returns when key expires by the server's clock, or the zero time if it never does.
+func (c Cache) ExpiresAt(ctx context.Context, key string) (at time.Time, found bool, err error) {
+	expiry, err := queryOne[pgtype.Timestamptz](ctx, c.scope, nil, "select justpg.cache_expires_at($1::text)", key)
+	return expiry.Time, expiry.Valid, err
+}
+
+// Delete removes key, stops a [Fetch] that is loading it from storing its value, and says whether
+// the key was there. It never waits for another transaction.
+func (c Cache) Delete(ctx context.Context, key string) (bool, error) {
+	defer c.wroteKeys(ctx, key)
+	return cacheDelete.call(ctx, c.scope, key)
+}
+
+// DeleteMany is [Cache.Delete] for each key. It returns how many were there.
+func (c Cache) DeleteMany(ctx context.Context, keys ...string) (int, error) {
+	defer c.wroteKeys(ctx, keys...)
+	return queryOne[int](ctx, c.scope, nil, "select justpg.cache_delete_many($1::text[])", notNil(keys))
+}
+
+// DeletePrefix is [Cache.Delete] for every key that starts with prefix.
+func (c Cache) DeletePrefix(ctx context.Context, prefix string) error {
+	defer c.wrotePrefix(ctx, prefix)
+	return exec(ctx, c.scope, "select justpg.cache_delete_prefix($1::text)", prefix)
+}
+
+// Invalidate is [Cache.Delete] for every key that has tag.
+func (c Cache) Invalidate(ctx context.Context, tag string) error {
+	defer c.wroteTag(ctx, tag)
+	return exec(ctx, c.scope, "select justpg.cache_invalidate($1::text)", tag)
+}
+
+// Get returns the JSON at key as a T.
+func Get[T any](ctx context.Context, c Cache, key string) (value T, found bool, err error) {
+	data, found, err := c.Get(ctx, key)
+	if !found {
+		return value, false, err
+	}
+	value, err = decodeJSON[T](data)
+	return value, err == nil, err
+}
+
+// Set stores value at key as JSON.
+func Set[T any](ctx context.Context, c Cache, key string, value T, ttl time.Duration, tags ...string) error {
+	data, err := encodeJSON(value)
+	if err != nil {
+		return err
+	}
+	return c.Set(ctx, key, data, ttl, tags...)
+}
+
+// notNil keeps an empty slice from being sent as NULL.
+func notNil[S ~[]E, E any](slice S) S {
+	if slice == nil {
+		return S{}
+	}
+	return slice
+}

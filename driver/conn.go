@@ -1,0 +1,40 @@
+package driver
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
+)
+
+// Helpers for the connections that live outside the pool.
+
+func deadlineWatcher(conn *pgconn.PgConn) ctxwatch.Handler {
+	return &pgconn.DeadlineContextWatcherHandler{Conn: conn.Conn()}
+}
+
+func closeConn(conn *pgconn.PgConn) {
+	ctx, cancel := context.WithTimeout(context.Background(), 200*time.Millisecond)
+	defer cancel()
+	_ = conn.Close(ctx) // It is gone either way.
+	select {
+	case <-conn.CleanupDone():
+	case <-ctx.Done():
+	}
+}
+
+func selectText(ctx context.Context, conn *pgconn.PgConn, sql string) (string, error) {
+	results, err := conn.Exec(ctx, sql).ReadAll()
+	if err != nil {
+		return "", err
+	}
+	return string(results[0].Rows[0][0]), nil
+}
+
+// isDirect says whether conn ends at a server process. A pooler makes up the process id that it reports.
+func isDirect(ctx context.Context, conn *pgconn.PgConn) (bool, error) {
+	pid, err := selectText(ctx, conn, "select pg_catalog.pg_backend_pid()")
+	return pid == strconv.FormatUint(uint64(conn.PID()), 10), err
+}

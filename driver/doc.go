@@ -1,0 +1,9 @@
+// Package driver calls justpg from Go: cache, events, streams, jobs, rate limits, sessions and locks
+// in PostgreSQL.
+//
+// Every rule lives in the database's justpg schema. The driver merges concurrent calls into one
+// statement, listens for notifications, runs job handlers, and takes its turn at relaying and upkeep.
+//
+// Start with [Open] or [New], install the schema with [DB.Migrate], and use [DB.WithTx] to make any
+// call commit or roll back with your own rows.
+package driver

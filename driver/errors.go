@@ -1,0 +1,69 @@
+package driver
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// Errors for [errors.Is]. The server's own error, which names the argument, stays in the chain.
+var (
+	// ErrRequired is a missing value (SQLSTATE 22004).
+	ErrRequired = errors.New("justpg: missing argument")
+	// ErrInvalid is a bad value (SQLSTATE 22023), or text that PostgreSQL cannot hold.
+	ErrInvalid = errors.New("justpg: invalid argument")
+	// ErrTooLarge is input past a limit (SQLSTATE 54000).
+	ErrTooLarge = errors.New("justpg: argument over its limit")
+	// ErrNotInstalled means that the database has no justpg schema, or an older one than this driver needs.
+	ErrNotInstalled = errors.New(`justpg: the schema is missing or out of date; install it with "justpg migrate" or DB.Migrate`)
+	// ErrReadOnly means that the server is a standby or the transaction is read-only.
+	ErrReadOnly = errors.New("justpg: this call needs a writable connection to the primary, not a standby or a read-only transaction")
+	// ErrClosed means that the DB or the subscription was closed.
+	ErrClosed = errors.New("justpg: closed")
+)
+
+// classify adds the matching sentinel to a server error.
+func classify(err error) error {
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	if !ok {
+		return err
+	}
+	var kind error
+	switch code := pgErr.Code; {
+	case code == "22004":
+		kind = ErrRequired
+	case strings.HasPrefix(code, "22"):
+		kind = ErrInvalid
+	case code == "54000":
+		kind = ErrTooLarge
+	case (code == "3F000" || code == "42883" || code == "42P01") && strings.Contains(pgErr.Message, "justpg"):
+		kind = ErrNotInstalled
+	case code == "25006", code == "0A000" && strings.Contains(pgErr.Message, "recovery"):
+		kind = ErrReadOnly
+	default:
+		return err
+	}
+	return fmt.Errorf("%w: %w", kind, err)
+}
+
+// sqlState returns the code of an error that rolled its statement back, and "" for any other.
+func sqlState(err error) string {
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.SeverityUnlocalized == "ERROR" {
+		return pgErr.Code
+	}
+	return ""
+}
+
+// isContention says whether the statement lost to another transaction, and may simply be sent again.
+func isContention(err error) bool {
+	code := sqlState(err)
+	return code == "55P03" || code == "40001" || code == "40P01"
+}
+
+// isCallersFault says whether one argument of a merged statement can have caused err.
+func isCallersFault(err error) bool {
+	code := sqlState(err)
+	return code != "" && strings.Contains("22 23 54 55 P0", code[:2])
+}

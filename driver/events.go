@@ -1,0 +1,70 @@
+package driver
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/justpg/justpg/internal/glob"
+)
+
+// Events is publish and subscribe. A message reaches those who are subscribed when its transaction
+// commits; use [Streams] for messages that must wait for their readers.
+type Events struct{ scope }
+
+var publish = &operation[none]{
+	one:  "select justpg.publish($1::text, $2::text)",
+	many: "select justpg.publish_many($1::text[], $2::text[])",
+	// NOTIFY folds repeats within a transaction, and these callers did not ask to share one.
+	distinct: func(args []any) string { return args[0].(string) + "\x00" + args[1].(string) },
+}
+
+// Publish sends payload, which may be any bytes, to the subscribers of channel.
+func (e Events) Publish(ctx context.Context, channel string, payload []byte) error {
+	if !utf8.Valid(payload) || bytes.IndexByte(payload, 0) >= 0 {
+		return exec(ctx, e.scope, "select justpg.publish_bytes($1::text, $2::bytea)", channel, payload)
+	}
+	_, err := publish.call(ctx, e.scope, channel, string(payload))
+	return err
+}
+
+// PublishJSON publishes value as JSON.
+func (e Events) PublishJSON(ctx context.Context, channel string, value any) error {
+	payload, err := encodeJSON(value)
+	if err != nil {
+		return err
+	}
+	return e.Publish(ctx, channel, payload)
+}
+
+// Subscribe returns once every later message on channel will be received, whether it comes from
+// publish, a trigger or a bare NOTIFY. ctx bounds only the wait for that. It fails with
+// [ErrNoListen] behind a transaction pooler.
+func (e Events) Subscribe(ctx context.Context, channel string) (*Subscription, error) {
+	if err := checkChannel(channel); err != nil {
+		return nil, err
+	}
+	return e.core.listener.subs.add(ctx, channel, nil)
+}
+
+// SubscribePattern is [Events.Subscribe] for every channel that matches a glob: * is any text,
+// ? one character, [a-z] and [^a-z] a class, and \ escapes. It does not hear bare NOTIFYs.
+func (e Events) SubscribePattern(ctx context.Context, pattern string) (*Subscription, error) {
+	if err := checkChannel(pattern); err != nil {
+		return nil, err
+	}
+	return e.core.listener.subs.add(ctx, pattern, glob.Compile(pattern))
+}
+
+// checkChannel refuses names that nothing can publish to. LISTEN has no function to do it.
+func checkChannel(name string) error {
+	switch {
+	case len(name) > 2048:
+		return fmt.Errorf("%w: channel has %d bytes; the limit is 2048", ErrTooLarge, len(name))
+	case name == "" || strings.HasPrefix(name, "justpg:") || !utf8.ValidString(name) || strings.ContainsRune(name, 0):
+		return fmt.Errorf(`%w: channel must be UTF-8 text that is not empty, has no NUL and does not start with "justpg:"`, ErrInvalid)
+	}
+	return nil
+}

@@ -1,0 +1,169 @@
+package driver
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+const (
+	// A loader that dies holds others up for at most claimLease.
+	claimLease   = 3 * time.Second
+	maxClaimPoll = 100 * time.Millisecond
+)
+
+// Fetch returns the T cached at key as JSON. On a miss it calls load and stores the result for ttl.
+//
+// One caller loads a key at a time, across all programs; the others wait for it, and take over if it
+// fails or dies. A value is not stored if the key or one of tags was invalidated while it was loading,
+// so a Fetch that starts after an invalidation has committed never returns what was loaded before it.
+// load must read committed data from the primary, in a transaction that it starts itself.
+//
+// Inside a transaction a miss calls load and stores nothing, since load may see what others cannot.
+func Fetch[T any](ctx context.Context, c Cache, key string, ttl time.Duration, load func(context.Context) (T, error), tags ...string) (T, error) {
+	data, err := c.Fetch(ctx, key, ttl, func(ctx context.Context) ([]byte, error) {
+		value, err := load(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return encodeJSON(value)
+	}, tags...)
+	if err != nil {
+		return *new(T), err
+	}
+	return decodeJSON[T](data)
+}
+
+// Fetch is the function [Fetch] for bytes.
+func (c Cache) Fetch(ctx context.Context, key string, ttl time.Duration, load func(context.Context) ([]byte, error), tags ...string) ([]byte, error) {
+	value, found, err := c.Get(ctx, key)
+	switch {
+	case found || err != nil:
+		return value, err
+	case c.tx != nil:
+		return load(ctx)
+	}
+	return c.core.loads.share(ctx, key, func() ([]byte, error) { return c.loadThrough(ctx, key, ttl, load, tags) })
+}
+
+// loadThrough waits until the key has a value or this caller holds its claim.
+func (c Cache) loadThrough(ctx context.Context, key string, ttl time.Duration, load func(context.Context) ([]byte, error), tags []string) ([]byte, error) {
+	for wait := time.Millisecond; ; wait = min(2*wait, maxClaimPoll) {
+		token, err := queryOne[*string](ctx, c.scope, nil,
+			"select justpg.cache_claim($1::text, $2::text[], $3::interval)", key, notNil(tags), claimLease)
+		if err != nil {
+			return nil, err
+		}
+		if token != nil {
+			return c.loadClaimed(ctx, key, *token, ttl, load)
+		}
+		if !sleep(ctx, wait) {
+			return nil, ctx.Err()
+		}
+		if value, err := cacheGet.call(ctx, c.scope, key); value != nil || err != nil {
+			return value, err
+		}
+	}
+}
+
+func (c Cache) loadClaimed(ctx context.Context, key, token string, ttl time.Duration, load func(context.Context) ([]byte, error)) ([]byte, error) {
+	filled := false
+	defer c.renewClaim(key, token)()
+	defer func() {
+		if !filled {
+			release, cancel := context.WithTimeout(c.core.ctx, time.Second)
+			defer cancel()
+			// If this fails, the lease runs out instead.
+			_ = exec(release, c.scope, "select justpg.cache_claim_release($1::text, $2::text)", key, token)
+		}
+	}()
+
+	// The previous loader may have filled the key just before this claim.
+	if value, err := cacheGet.call(ctx, c.scope, key); value != nil || err != nil {
+		return value, err
+	}
+	value, err := load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	value = notNil(value)
+	err = exec(ctx, c.scope, "select justpg.cache_fill_bytes($1::text, $2::text, $3::bytea, $4::interval)", key, token, value, nullIfZero(ttl))
+	if filled = err == nil; !filled {
+		return nil, err
+	}
+	return value, nil
+}
+
+// renewClaim keeps a claim for as long as its loader runs.
+func (c Cache) renewClaim(key, token string) (stop func()) {
+	done := make(chan struct{})
+	ticker := time.NewTicker(claimLease / 3)
+	c.core.spawn(func() {
+		defer ticker.Stop()
+		for {
+			select {
+			case <-done:
+				return
+			case <-c.core.ctx.Done():
+				return
+			case <-ticker.C:
+				// If this fails, another loader takes over and the fill is refused.
+				_ = exec(c.core.ctx, c.scope, "select justpg.cache_claim_extend($1::text, $2::text, $3::interval)", key, token, claimLease)
+			}
+		}
+	})
+	return func() { close(done) }
+}
+
+// loads lets one goroutine for each key talk to the database while the others wait in the process.
+type loads struct {
+	mu      sync.Mutex
+	running map[string]*sharedLoad
+}
+
+type sharedLoad struct {
+	done  chan struct{}
+	value []byte // nil if the load failed
+}
+
+// share runs load, or takes the value of one that began after this call did. One that was already
+// running may have read its source before a write that this caller has seen commit.
+func (l *loads) share(ctx context.Context, key string, load func() ([]byte, error)) ([]byte, error) {
+	for beganLater := false; ; beganLater = true {
+		l.mu.Lock()
+		other := l.running[key]
+		if other == nil {
+			return l.lead(key, load)
+		}
+		l.mu.Unlock()
+		select {
+		case <-other.done:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+		if beganLater && other.value != nil {
+			return append([]byte{}, other.value...), nil
+		}
+	}
+}
+
+// lead is entered with mu held.
+func (l *loads) lead(key string, load func() ([]byte, error)) ([]byte, error) {
+	own := &sharedLoad{done: make(chan struct{})}
+	if l.running == nil {
+		l.running = map[string]*sharedLoad{}
+	}
+	l.running[key] = own
+	l.mu.Unlock()
+	defer func() {
+		l.mu.Lock()
+		delete(l.running, key)
+		l.mu.Unlock()
+		close(own.done)
+	}()
+	value, err := load()
+	if err == nil {
+		own.value = append([]byte{}, value...)
+	}
+	return value, err
+}

@@ -1,0 +1,279 @@
+package driver
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+const (
+	heartbeatEvery = time.Second
+	// A connection that says nothing for this long, though asked, is half open.
+	silenceLimit = 4 * time.Second
+	probeWait    = 2 * time.Second
+	pollEvery    = 500 * time.Millisecond
+	reprobeEvery = time.Minute
+	maxRedial    = 2 * time.Second
+)
+
+// ErrNoListen means that notifications do not reach the listening connection.
+var ErrNoListen = errors.New("justpg: LISTEN does not work through this URL, as behind a transaction pooler; " +
+	"use WithListenerURL to reach the server directly")
+
+// A watcher hears one channel. Its functions run on the listener's goroutine and must not block.
+type watcher struct {
+	channel string
+	hear    func(n *pgconn.Notification)
+	// changed reports each time that listening begins (nil), ends or cannot begin.
+	changed   func(err error)
+	listening bool // Only the listener's goroutine uses it.
+}
+
+// listener is the one connection on which a DB hears all notifications.
+type listener struct {
+	core   *core
+	config *pgx.ConnConfig // nil to connect as the pool does
+	relay  *relay
+	subs   *subscriptions
+
+	mu sync.Mutex
+	// The slices are replaced, never changed, so they can be read after unlocking.
+	watchers  map[string][]*watcher
+	dirty     bool
+	interrupt context.CancelFunc
+}
+
+func newListener(c *core) (*listener, error) {
+	l := &listener{core: c, watchers: map[string][]*watcher{}, interrupt: func() {}}
+	if c.listenerURL != "" {
+		var err error
+		if l.config, err = pgx.ParseConfig(strings.TrimSpace(c.listenerURL)); err != nil {
+			return nil, err
+		}
+	}
+	l.relay, l.subs = newRelay(l), newSubscriptions(l)
+	return l, nil
+}
+
+// watch calls wake with the payload of each justpg._signal on channel. It calls wake with "" whenever
+// signals may have been missed: once listening begins, after each reconnect, and twice a second
+// where LISTEN does not work. wake must not block.
+func (l *listener) watch(channel string, wake func(payload string)) (stop func()) {
+	return l.add(&watcher{
+		channel: channel,
+		hear:    func(n *pgconn.Notification) { wake(n.Payload) },
+		changed: func(err error) {
+			if err == nil || errors.Is(err, ErrNoListen) {
+				wake("")
+			}
+		},
+	})
+}
+
+func (l *listener) add(w *watcher) (remove func()) {
+	l.edit(w.channel, func(all []*watcher) []*watcher { return append(all, w) })
+	return func() {
+		l.edit(w.channel, func(all []*watcher) []*watcher {
+			return slices.DeleteFunc(all, func(other *watcher) bool { return other == w })
+		})
+	}
+}
+
+func (l *listener) edit(channel string, change func([]*watcher) []*watcher) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.watchers[channel] = change(slices.Clone(l.watchers[channel])); len(l.watchers[channel]) == 0 {
+		delete(l.watchers, channel)
+	}
+	l.dirty = true
+	l.interrupt()
+}
+
+// connect opens a connection outside the pool, the way that the pool would.
+func (l *listener) connect(ctx context.Context, name string, hear pgconn.NotificationHandler) (*pgconn.PgConn, error) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	pool := l.core.pool.Config()
+	config := pool.ConnConfig
+	if l.config != nil {
+		config = l.config.Copy()
+	} else if pool.BeforeConnect != nil {
+		if err := pool.BeforeConnect(ctx, config); err != nil {
+			return nil, err
+		}
+	}
+	config.RuntimeParams["application_name"] = name
+	config.OnNotification = hear
+	// Interrupting a wait must not send a cancel request, which could hit the next statement.
+	config.BuildContextWatcherHandler = deadlineWatcher
+	return pgconn.ConnectConfig(ctx, &config.Config)
+}
+
+func (l *listener) run() {
+	ctx := l.core.ctx
+	defer l.report(ErrClosed)
+	for delay := time.Duration(0); sleep(ctx, delay); {
+		began := time.Now()
+		err := l.serve(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		if errors.Is(err, ErrNoListen) {
+			l.poll(ctx)
+			continue
+		}
+		l.report(err)
+		if time.Since(began) > maxRedial {
+			delay = 0
+		}
+		if delay == 0 {
+			l.core.log.Warn("justpg: the listener lost its connection and is reconnecting", "error", err)
+		}
+		delay = min(2*delay+25*time.Millisecond, maxRedial)
+	}
+}
+
+func (l *listener) report(err error) {
+	l.mu.Lock()
+	all := slices.Concat(slices.Collect(maps.Values(l.watchers))...)
+	l.mu.Unlock()
+	for _, w := range all {
+		w.listening = false
+		w.changed(err)
+	}
+}
+
+// poll stands in for notifications until it is time to see whether they work after all.
+func (l *listener) poll(ctx context.Context) {
+	for until := time.Now().Add(reprobeEvery); time.Now().Before(until); {
+		l.report(ErrNoListen)
+		l.relay.poll(ctx)
+		if !sleep(ctx, pollEvery) {
+			return
+		}
+	}
+}
+
+// serve listens on one connection until it fails.
+func (l *listener) serve(ctx context.Context) error {
+	ctx, hangUp := context.WithCancelCause(ctx)
+	defer hangUp(nil)
+	silence := time.AfterFunc(silenceLimit, func() { hangUp(errors.New("the server has stopped answering")) })
+	defer silence.Stop()
+
+	conn, err := l.connect(ctx, "justpg listener", func(_ *pgconn.PgConn, n *pgconn.Notification) {
+		silence.Reset(silenceLimit)
+		l.mu.Lock()
+		watchers := l.watchers[n.Channel]
+		l.mu.Unlock()
+		for _, w := range watchers {
+			w.hear(n)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	defer closeConn(conn)
+	silence.Reset(silenceLimit + probeWait)
+	if err := l.probe(ctx, conn); err != nil {
+		return err
+	}
+
+	listening := map[string]bool{}
+	for first, nextBeat := true, time.Now(); err == nil; first = false {
+		wait, interrupt := context.WithDeadline(ctx, nextBeat)
+		if err = l.reconcile(ctx, conn, listening, first, interrupt); err == nil {
+			silence.Reset(silenceLimit)
+			for err == nil {
+				err = conn.WaitForNotification(wait)
+			}
+			if ctx.Err() == nil && wait.Err() != nil && !conn.IsClosed() {
+				err = nil
+			}
+		}
+		interrupt()
+		if err == nil && !time.Now().Before(nextBeat) {
+			err = l.relay.heartbeat(ctx, conn)
+			nextBeat = time.Now().Add(heartbeatEvery)
+		}
+	}
+	if cause := context.Cause(ctx); cause != nil {
+		return cause
+	}
+	return err
+}
+
+// reconcile makes the connection listen to just the watched channels, and tells new watchers so.
+func (l *listener) reconcile(ctx context.Context, conn *pgconn.PgConn, listening map[string]bool, force bool, interrupt func()) error {
+	l.mu.Lock()
+	l.interrupt = interrupt
+	if !l.dirty && !force {
+		l.mu.Unlock()
+		return nil
+	}
+	l.dirty = false
+	wanted := maps.Clone(l.watchers)
+	l.mu.Unlock()
+
+	var sql strings.Builder
+	for channel := range listening {
+		if wanted[channel] == nil {
+			sql.WriteString("unlisten " + pgx.Identifier{channel}.Sanitize() + ";")
+			delete(listening, channel)
+		}
+	}
+	for channel := range wanted {
+		if !listening[channel] {
+			sql.WriteString("listen " + pgx.Identifier{channel}.Sanitize() + ";")
+			listening[channel] = true
+		}
+	}
+	if sql.Len() > 0 {
+		if err := conn.Exec(ctx, sql.String()).Close(); err != nil {
+			return err
+		}
+	}
+	for _, watchers := range wanted {
+		for _, w := range watchers {
+			if !w.listening {
+				w.listening = true
+				w.changed(nil)
+			}
+		}
+	}
+	return nil
+}
+
+// probe returns ErrNoListen if notifications do not reach conn. A transaction pooler accepts LISTEN
+// and then delivers nothing, so the only test is to send one from another connection.
+func (l *listener) probe(ctx context.Context, conn *pgconn.PgConn) error {
+	if direct, err := isDirect(ctx, conn); direct || err != nil {
+		return err
+	}
+	channel := pgx.Identifier{"justpg:probe:" + rand.Text()}.Sanitize()
+	if err := conn.Exec(ctx, "listen "+channel).Close(); err != nil {
+		return err
+	}
+	sender, err := l.connect(ctx, "justpg probe", nil)
+	if err != nil {
+		return err
+	}
+	defer closeConn(sender)
+	if err := sender.Exec(ctx, "notify "+channel).Close(); err != nil {
+		return err
+	}
+	wait, cancel := context.WithTimeout(ctx, probeWait)
+	defer cancel()
+	if err = conn.WaitForNotification(wait); err != nil && ctx.Err() == nil && wait.Err() != nil {
+		err = ErrNoListen
+	}
+	return errors.Join(err, conn.Exec(ctx, "unlisten "+channel).Close())
+}

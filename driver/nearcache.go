@@ -1,0 +1,178 @@
+package driver
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"math"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/maypok86/otter/v2"
+)
+
+const (
+	// Keys and tags hash to stripes, as in justpg._cache_stripe. A last stripe stands for everything.
+	everyStripe    = 1 << 16
+	nearCheckEvery = 100 * time.Millisecond
+)
+
+// nearCache keeps cache entries in the process. An eviction only notes the time on a stripe, and an
+// entry counts only if its read began after all its stripes' times, so a slow read cannot put back
+// what was evicted while it was under way.
+type nearCache struct {
+	core    *core
+	entries *otter.Cache[string, *nearEntry]
+	start   time.Time
+
+	clock   atomic.Uint64
+	stripes [everyStripe + 1]nearStripe
+	// The near cache is trusted only while it listens and the server announces its prefixes.
+	listening, watched atomic.Bool
+
+	mu sync.Mutex
+	// open has the stripes that this process has written in transactions that are still open.
+	open map[string]map[uint32]bool
+}
+
+type nearStripe struct {
+	evictedAt  atomic.Uint64
+	openWrites atomic.Int64
+}
+
+type nearEntry struct {
+	value   []byte
+	readAt  uint64
+	expires time.Duration // since nearCache.start
+	stripes []uint32
+}
+
+type storedEntry struct {
+	value []byte
+	ttl   *time.Duration
+	tags  []string
+}
+
+var cacheEntry = &operation[storedEntry]{
+	one:        "select value, ttl, tags from justpg.cache_entries(array[$1::text])",
+	many:       "select value, ttl, tags from justpg.cache_entries($1::text[])",
+	columns:    func(e *storedEntry) []any { return []any{&e.value, &e.ttl, &e.tags} },
+	idempotent: true,
+}
+
+func newNearCache(c *core) *nearCache {
+	n := &nearCache{core: c, start: time.Now(), open: map[string]map[uint32]bool{}}
+	n.entries = otter.Must(&otter.Options[string, *nearEntry]{
+		MaximumWeight: uint64(max(c.nearSize, 1)),
+		Weigher:       func(key string, e *nearEntry) uint32 { return uint32(160 + len(key) + len(e.value) + 4*len(e.stripes)) },
+	})
+	c.listener.add(&watcher{channel: "justpg:cache", hear: n.hear, changed: func(err error) {
+		// The database behind a new connection may never have heard of the prefixes.
+		n.watched.Store(false)
+		n.listening.Store(err == nil)
+		n.entries.InvalidateAll()
+	}})
+	return n
+}
+
+func stripeOf(name string) uint32 {
+	sum := sha256.Sum256([]byte(name))
+	return uint32(binary.BigEndian.Uint16(sum[:]))
+}
+
+func (n *nearCache) hear(signal *pgconn.Notification) {
+	stripe, err := strconv.ParseUint(signal.Payload, 16, 16)
+	if err != nil {
+		stripe = everyStripe
+	}
+	if signal.Payload == "unwatched" {
+		n.watched.Store(false)
+	}
+	n.evict(uint32(stripe))
+}
+
+func (n *nearCache) evict(stripe uint32) {
+	now, at := n.clock.Add(1), &n.stripes[stripe].evictedAt
+	for old := at.Load(); old < now && !at.CompareAndSwap(old, now); {
+		old = at.Load()
+	}
+}
+
+func (n *nearCache) covers(key string) bool {
+	for _, prefix := range n.core.nearPrefixes {
+		if strings.HasPrefix(key, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+func (n *nearCache) isFresh(e *nearEntry) bool {
+	for _, i := range e.stripes {
+		if stripe := &n.stripes[i]; stripe.openWrites.Load() > 0 || stripe.evictedAt.Load() > e.readAt {
+			return false
+		}
+	}
+	return time.Since(n.start) < e.expires
+}
+
+func (n *nearCache) get(ctx context.Context, key string) ([]byte, error) {
+	s := scope{core: n.core}
+	if !n.watched.Load() || !n.listening.Load() {
+		return cacheGet.call(ctx, s, key)
+	}
+	if e, ok := n.entries.GetIfPresent(key); ok && n.isFresh(e) {
+		return clone(e.value), nil
+	}
+
+	e := &nearEntry{readAt: n.clock.Load(), expires: math.MaxInt64, stripes: []uint32{everyStripe, stripeOf(key)}}
+	asked := time.Since(n.start)
+	stored, err := cacheEntry.call(ctx, s, key)
+	if stored.value == nil {
+		return nil, err
+	}
+	if stored.ttl != nil {
+		e.expires = asked + *stored.ttl
+	}
+	for _, tag := range stored.tags {
+		e.stripes = append(e.stripes, stripeOf(tag))
+	}
+	e.value = clone(stored.value)
+	n.entries.Set(key, e)
+	return stored.value, nil
+}
+
+func clone(value []byte) []byte {
+	copied := make([]byte, len(value))
+	copy(copied, value)
+	return copied
+}
+
+func (n *nearCache) run() {
+	defer n.entries.StopAllGoroutines()
+	s := scope{core: n.core}
+	for failures := 0; sleep(n.core.ctx, min(time.Duration(1+failures*failures)*nearCheckEvery, 5*time.Second)); {
+		n.releaseEnded(s)
+		if n.watched.Load() || !n.listening.Load() {
+			continue
+		}
+		if err := n.watch(s); err == nil {
+			failures = 0
+		} else if failures++; failures == 3 {
+			n.core.log.Warn("justpg: the near cache is bypassed until its prefixes can be registered", "error", err)
+		}
+	}
+}
+
+func (n *nearCache) watch(s scope) error {
+	err := exec(n.core.ctx, s, "select justpg.cache_watch(prefix) from unnest($1::text[]) prefix", n.core.nearPrefixes)
+	if err == nil {
+		n.evict(everyStripe)
+		n.watched.Store(true)
+	}
+	return err
+}

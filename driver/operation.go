@@ -1,0 +1,108 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"regexp"
+	"time"
+)
+
+// An operation is a call that can be merged with concurrent calls of its kind.
+// Out is its result; use none for a function that returns void.
+type operation[Out any] struct {
+	// one is the statement for a single call, and returns one row. Cast each parameter.
+	one string
+	// many takes an array in place of each parameter, and returns one row for each call, in order.
+	// Each argument must have the same Go type in every call: use a pointer where it may be NULL,
+	// and a string for JSON.
+	many    string
+	columns columns[Out]
+
+	// locks names the row that a call may have to wait for. Such calls wait only briefly in a batch,
+	// and then on their own. nil if the operation never waits.
+	locks func(args []any) string
+	// distinct, if set, keeps calls with the same name out of one batch.
+	distinct func(args []any) string
+	// idempotent calls are sent again after a connection broke, even if they may have arrived.
+	idempotent bool
+}
+
+// none is the result of an operation that returns nothing.
+type none struct{}
+
+// firstArgument is the usual operation.locks: the key comes first.
+func firstArgument(args []any) string {
+	if key, ok := args[0].(string); ok {
+		return key
+	}
+	return fmt.Sprint(args[0])
+}
+
+// call runs the operation: by itself inside a transaction, and otherwise through the batcher.
+func (op *operation[Out]) call(ctx context.Context, s scope, args ...any) (out Out, err error) {
+	l := op.lane(s.core)
+	if observer := s.core.observer; observer != nil {
+		defer func(start time.Time) { observer.Call(l.name, time.Since(start), err) }(time.Now())
+	}
+	size := sizeOf(args)
+	if s.tx == nil && s.core.batching && size <= maxMergedCallBytes {
+		return l.call(ctx, args, size)
+	}
+	if op.returnsNothing() {
+		return out, exec(ctx, s, op.one, args...)
+	}
+	return queryOne(ctx, s, op.columns, op.one, args...)
+}
+
+func (op *operation[Out]) returnsNothing() bool {
+	_, is := any((*Out)(nil)).(*none)
+	return is
+}
+
+var functionName = regexp.MustCompile(`justpg\.(\w+)`)
+
+func (op *operation[Out]) lane(c *core) *lane[Out] {
+	l, ok := c.lanes.Load(op)
+	if !ok {
+		l, _ = c.lanes.LoadOrStore(op, newLane(c, op, functionName.FindStringSubmatch(op.one)[1]))
+	}
+	return l.(*lane[Out])
+}
+
+func sizeOf(args []any) (size int) {
+	for _, arg := range args {
+		switch v := arg.(type) {
+		case string:
+			size += len(v)
+		case []byte:
+			size += len(v)
+		case *string:
+			if v != nil {
+				size += len(*v)
+			}
+		}
+	}
+	return size
+}
+
+// transpose turns the calls' arguments into one typed slice for each parameter.
+func transpose[Out any](calls []*call[Out]) []any {
+	arrays := make([]any, len(calls[0].args), len(calls[0].args)+1)
+	for i, first := range calls[0].args {
+		array := reflect.MakeSlice(reflect.SliceOf(reflect.TypeOf(first)), len(calls), len(calls))
+		for j, c := range calls {
+			array.Index(j).Set(reflect.ValueOf(c.args[i]))
+		}
+		arrays[i] = array.Interface()
+	}
+	return arrays
+}
+
+// nullIfZero is for arguments whose zero value means "not given".
+func nullIfZero[T comparable](value T) *T {
+	if value == *new(T) {
+		return nil
+	}
+	return &value
+}

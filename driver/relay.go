@@ -1,0 +1,147 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
+)
+
+const (
+	relayIdleClose = 10 * time.Second
+	// Nobody asks for a relay while one runs, so a call this old is on a connection that has died.
+	relayCallTrusted = 3 * time.Second
+)
+
+// relay calls justpg.relay() when publishers ask for it. The procedure decides whether this program
+// or another one relays, and for how long.
+type relay struct {
+	listener *listener
+	wanted   chan struct{}
+}
+
+func newRelay(l *listener) *relay {
+	r := &relay{listener: l, wanted: make(chan struct{}, 1)}
+	if l.core.relays {
+		l.add(&watcher{channel: "justpg:relay", hear: func(*pgconn.Notification) { r.wake() }, changed: func(error) {}})
+	}
+	return r
+}
+
+func (r *relay) wake() {
+	select {
+	case r.wanted <- struct{}{}:
+	default:
+	}
+}
+
+// heartbeat proves that the listener's connection is alive, and finds what a lost relay left behind.
+func (r *relay) heartbeat(ctx context.Context, conn *pgconn.PgConn) error {
+	state, err := selectText(ctx, conn, "select justpg.relay_state()")
+	if state == "stalled" {
+		r.wake()
+	}
+	if sqlState(err) != "" {
+		return nil // An error is an answer too; the schema may not be installed yet.
+	}
+	return err
+}
+
+// poll offers to relay where the publishers' requests cannot be heard.
+func (r *relay) poll(ctx context.Context) {
+	if !r.listener.core.relays {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, pollEvery)
+	defer cancel()
+	state, err := queryOne[string](ctx, scope{core: r.listener.core}, nil, "select justpg.relay_state()")
+	if err == nil && state != "running" {
+		r.wake()
+	}
+}
+
+func (r *relay) run() {
+	c := r.listener.core
+	for {
+		select {
+		case <-c.ctx.Done():
+			return
+		case <-r.wanted:
+		}
+		if err := r.serve(c.ctx); err != nil && c.ctx.Err() == nil {
+			c.log.Warn("justpg: relaying failed", "error", err)
+			sleep(c.ctx, 250*time.Millisecond) // The heartbeat asks again if messages were left behind.
+		}
+	}
+}
+
+// serve answers requests on one connection until they stop. It speaks the protocol itself, because
+// pgconn cancels a statement whose connection it closes, and the relay must be left to finish.
+func (r *relay) serve(ctx context.Context) error {
+	pgConn, err := r.listener.connect(ctx, "justpg relay", nil)
+	if err != nil {
+		return err
+	}
+	conn, err := pgConn.Hijack()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = conn.Conn.Close() }()
+
+	for takeOver := false; ; {
+		result := make(chan error, 1)
+		began := time.Now()
+		if !r.listener.core.spawn(func() { result <- callRelay(conn.Frontend, takeOver) }) {
+			return nil
+		}
+		askedAgain := false
+		for waiting := true; waiting; {
+			select {
+			case <-ctx.Done():
+				return nil
+			case <-r.wanted:
+				if askedAgain = true; time.Since(began) > relayCallTrusted {
+					r.wake()
+					return nil
+				}
+			case err = <-result:
+				waiting = false
+			}
+		}
+		// statement_timeout ends a long relay, whose lease is then ours to carry on.
+		if takeOver = sqlState(err) == "57014"; err != nil && !takeOver {
+			return err
+		}
+		if takeOver || askedAgain {
+			continue
+		}
+		select {
+		case <-r.wanted:
+		case <-ctx.Done():
+			return nil
+		case <-time.After(relayIdleClose):
+			return nil
+		}
+	}
+}
+
+func callRelay(frontend *pgproto3.Frontend, takeOver bool) (failure error) {
+	frontend.Send(&pgproto3.Query{String: fmt.Sprintf("call justpg.relay(%t)", takeOver)})
+	if err := frontend.Flush(); err != nil {
+		return err
+	}
+	for {
+		message, err := frontend.Receive()
+		if err != nil {
+			return err
+		}
+		switch message := message.(type) {
+		case *pgproto3.ErrorResponse:
+			failure = pgconn.ErrorResponseToPgError(message)
+		case *pgproto3.ReadyForQuery:
+			return failure
+		}
+	}
+}

@@ -1,0 +1,108 @@
+package driver
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// scope is where a feature's calls run: on the pool, or in the caller's transaction.
+type scope struct {
+	core *core
+	tx   querier // nil outside a transaction
+}
+
+// detached is the scope for work that outlives, or must not join, the caller's transaction.
+func (s scope) detached() scope { return scope{core: s.core} }
+
+type scanner interface{ Scan(dest ...any) error }
+
+// querier runs a statement and hands each row to each, which may be nil.
+type querier interface {
+	query(ctx context.Context, sql string, args []any, each func(scanner) error) error
+}
+
+type pgxQuerier struct {
+	conn interface {
+		Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+	}
+}
+
+func (q pgxQuerier) query(ctx context.Context, sql string, args []any, each func(scanner) error) error {
+	rows, err := q.conn.Query(ctx, sql, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if each == nil {
+			continue
+		}
+		if err := each(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// query runs one unmerged statement. On the pool it is sent again if it provably had no effect.
+func (s scope) query(ctx context.Context, sql string, args []any, each func(scanner) error) error {
+	if s.core.ctx.Err() != nil {
+		return ErrClosed
+	}
+	if s.tx != nil {
+		return classify(s.tx.query(ctx, sql, args, each))
+	}
+	for attempt := 1; ; attempt++ {
+		gotRows := false
+		err := pgxQuerier{s.core.pool}.query(ctx, sql, args, func(row scanner) error {
+			if each == nil {
+				return nil
+			}
+			gotRows = true
+			return each(row)
+		})
+		lostRace := sqlState(err) == "40001" || sqlState(err) == "40P01"
+		if gotRows || ctx.Err() != nil || !(lostRace && attempt < 20 || pgconn.SafeToRetry(err) && attempt < 3) {
+			return classify(err)
+		}
+	}
+}
+
+// columns lists where a row's columns go. nil stands for a single column, scanned into the value itself.
+type columns[T any] func(*T) []any
+
+func (c columns[T]) scan(row scanner, into *T) error {
+	if c == nil {
+		return row.Scan(into)
+	}
+	return row.Scan(c(into)...)
+}
+
+// exec runs a statement for its effect.
+func exec(ctx context.Context, s scope, sql string, args ...any) error {
+	return s.query(ctx, sql, args, nil)
+}
+
+// queryAll returns every row of a statement.
+func queryAll[T any](ctx context.Context, s scope, cols columns[T], sql string, args ...any) ([]T, error) {
+	var all []T
+	err := s.query(ctx, sql, args, func(row scanner) error {
+		all = append(all, *new(T))
+		return cols.scan(row, &all[len(all)-1])
+	})
+	if err != nil {
+		return nil, err
+	}
+	return all, nil
+}
+
+// queryOne returns the row of a statement, or the zero value if it has none.
+func queryOne[T any](ctx context.Context, s scope, cols columns[T], sql string, args ...any) (T, error) {
+	var one T
+	if err := s.query(ctx, sql, args, func(row scanner) error { return cols.scan(row, &one) }); err != nil {
+		return *new(T), err
+	}
+	return one, nil
+}
