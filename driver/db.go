@@ -12,16 +12,18 @@ import (
 
 // DB is justpg in one database. It is safe for concurrent use; one for each program is enough.
 type DB struct {
-	Cache  Cache
-	Events Events
+	Cache   Cache
+	Events  Events
+	Streams Streams
 
 	scope
 }
 
 func newDB(s scope) *DB {
 	return &DB{
-		Cache:  Cache{s},
-		Events: Events{s},
+		Cache:   Cache{s},
+		Events:  Events{s},
+		Streams: Streams{s},
 
 		scope: s,
 	}
@@ -30,12 +32,13 @@ func newDB(s scope) *DB {
 // core is what a DB shares with its transaction views.
 type core struct {
 	options
-	pool     *pgxpool.Pool
-	ownsPool bool
-	lanes    sync.Map // *operation[Out] → *lane[Out]
-	listener *listener
-	near     *nearCache // nil without WithNearCache
-	loads    loads
+	pool          *pgxpool.Pool
+	ownsPool      bool
+	lanes         sync.Map // *operation[Out] → *lane[Out]
+	listener      *listener
+	near          *nearCache // nil without WithNearCache
+	loads         loads
+	streamWaiters streamWaiters
 
 	// ctx ends at Close.
 	ctx        context.Context

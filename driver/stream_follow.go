@@ -1,0 +1,80 @@
+package driver
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+	"time"
+)
+
+const followPage = 100
+
+// Follow yields the entries after a position, and then each new one as it commits. It outlasts
+// database outages without missing an entry. It ends by yielding one error: that of ctx, [ErrClosed],
+// [ErrTrimmed], or another that waiting cannot cure. It never uses the caller's transaction.
+func (s Streams) Follow(ctx context.Context, stream string, after int64) iter.Seq2[StreamEntry, error] {
+	s = Streams{s.detached()}
+	return func(yield func(StreamEntry, error) bool) {
+		waiters := &s.core.streamWaiters
+		waiter, leave := waiters.join(s.core, stream)
+		defer leave()
+		for position := after; ; {
+			entries, err := outlast(ctx, s.core, func() ([]StreamEntry, error) { return s.sharedRead(ctx, stream, position) })
+			if err != nil {
+				yield(StreamEntry{}, err)
+				return
+			}
+			for _, entry := range entries {
+				entry.Payload = bytes.Clone(entry.Payload)
+				if !yield(entry, nil) {
+					return
+				}
+				position = entry.Seq
+			}
+			if len(entries) < followPage {
+				waiters.wait(ctx, s.core, waiter, streamPlace{stream: stream, after: position})
+			}
+		}
+	}
+}
+
+// sharedRead lets the followers that one append woke at one position read it with one statement.
+func (s Streams) sharedRead(ctx context.Context, stream string, after int64) ([]StreamEntry, error) {
+	waiters := &s.core.streamWaiters
+	read := waiters.reads.DoChan(fmt.Sprint(waiters.wakeCount(stream), after), func() (any, error) {
+		ctx, cancel := context.WithTimeout(s.core.ctx, streamCallLimit)
+		defer cancel()
+		return s.Read(ctx, stream, after, followPage)
+	})
+	select {
+	case result := <-read:
+		return result.Val.([]StreamEntry), result.Err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// outlast repeats call for as long as the database is out of reach.
+func outlast[T any](ctx context.Context, c *core, call func() (T, error)) (result T, err error) {
+	for delay := time.Duration(0); ctx.Err() == nil && sleep(ctx, delay); delay = min(2*delay+25*time.Millisecond, maxRedial) {
+		if result, err = call(); err == nil || !isOutage(err) {
+			return result, err
+		}
+		if delay == 0 && ctx.Err() == nil && c.ctx.Err() == nil {
+			c.log.Warn("justpg: a stream call failed and is being retried", "error", err)
+		}
+	}
+	return result, ctx.Err()
+}
+
+// isOutage says whether a call failed for a reason that passes: a lost connection, a lack of
+// resources, contention, a timeout, or a failover that has not finished.
+func isOutage(err error) bool {
+	if code := sqlState(err); code != "" {
+		return strings.Contains("08 25 40 53 55 57", code[:2])
+	}
+	return !errors.Is(err, ErrClosed)
+}

@@ -1,0 +1,41 @@
+package driver
+
+import (
+	"context"
+	"time"
+)
+
+// CreateGroup makes a consumer group that starts after a position, and returns false if it exists.
+// A group that starts at [Oldest] needs no such call.
+func (s Streams) CreateGroup(ctx context.Context, stream, group string, after int64) (bool, error) {
+	created, err := queryOne[bool](ctx, s.scope, nil,
+		"select justpg.stream_group_create($1::text, $2::text, $3::bigint)", stream, group, positionArgument(after))
+	return created, classifyTrimmed(err)
+}
+
+// DeleteGroup removes a consumer group, so that it no longer holds back retention.
+func (s Streams) DeleteGroup(ctx context.Context, stream, group string) (bool, error) {
+	return queryOne[bool](ctx, s.scope, nil, "select justpg.stream_group_delete($1::text, $2::text)", stream, group)
+}
+
+// Lease takes up to count entries for one consumer of a group, without waiting for more. Those that
+// are not acknowledged within the lease are given out again. [Streams.Consume] is the whole loop.
+func (s Streams) Lease(ctx context.Context, stream, group string, count int, lease time.Duration) ([]StreamEntry, error) {
+	return queryAll(ctx, s.scope, func(e *StreamEntry) []any { return append(entryColumns(e), &e.Attempt) },
+		"select seq, payload, created_at, attempt from justpg.stream_lease($1::text, $2::text, $3::integer, $4::interval)",
+		stream, group, count, lease)
+}
+
+// Ack marks leased entries as done, and returns how many were still unacknowledged. Each entry
+// counts for one caller only: in a transaction, roll back on 0 and its effects happen exactly once.
+func (s Streams) Ack(ctx context.Context, stream, group string, seqs ...int64) (int, error) {
+	return queryOne[int](ctx, s.scope, nil,
+		"select justpg.stream_ack_many($1::text, $2::text, coalesce($3::bigint[], '{}'))", stream, group, seqs)
+}
+
+// Extend makes the leases of entries end that long from now, and returns how many it changed.
+// A lease of 0 gives them back.
+func (s Streams) Extend(ctx context.Context, stream, group string, lease time.Duration, seqs ...int64) (int, error) {
+	return queryOne[int](ctx, s.scope, nil,
+		"select justpg.stream_extend($1::text, $2::text, coalesce($3::bigint[], '{}'), $4::interval)", stream, group, seqs, lease)
+}

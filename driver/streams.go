@@ -1,0 +1,103 @@
+package driver
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Streams are durable, ordered logs of JSON entries. A reader that keeps its position misses
+// nothing, however long it is away.
+type Streams struct{ scope }
+
+// A StreamEntry is one appended payload.
+type StreamEntry struct {
+	// Seq is the position to resume from. It rises within a stream, though not always by one.
+	Seq       int64
+	Payload   json.RawMessage
+	CreatedAt time.Time
+	// Attempt counts deliveries to a consumer group, from 1. It is 0 outside a group.
+	Attempt int
+}
+
+// Oldest is the position before the oldest entry that a stream still keeps. Position 0 is before
+// the first entry that it ever had.
+const Oldest int64 = -1
+
+// ErrTrimmed means that entries after a reader's position were removed before it read them
+// (SQLSTATE JP410). Read from [Oldest] to go on.
+var ErrTrimmed = errors.New("justpg: the stream was trimmed past this position")
+
+// Retention limits what a stream keeps. A zero field sets no limit.
+type Retention struct {
+	MaxLength int64
+	MaxAge    time.Duration
+}
+
+var streamAppend = &operation[none]{
+	one:  "select justpg.stream_append($1::text, $2::text::jsonb)",
+	many: "select justpg.stream_append_many($1::text[], $2::text[]::jsonb[])",
+}
+
+// Append adds value, as JSON, to a stream, which needs no set-up.
+func (s Streams) Append(ctx context.Context, stream string, value any) error {
+	payload, err := encodeJSON(value)
+	if err != nil {
+		return err
+	}
+	_, err = streamAppend.call(ctx, s.scope, stream, string(payload))
+	return err
+}
+
+func entryColumns(e *StreamEntry) []any {
+	return []any{&e.Seq, (*[]byte)(&e.Payload), &e.CreatedAt}
+}
+
+// positionArgument turns [Oldest] into NULL.
+func positionArgument(after int64) *int64 {
+	if after == Oldest {
+		return nil
+	}
+	return &after
+}
+
+func classifyTrimmed(err error) error {
+	if sqlState(err) == "JP410" {
+		return fmt.Errorf("%w: %w", ErrTrimmed, err)
+	}
+	return err
+}
+
+// Read returns up to count entries that follow a position, which is the Seq of the last entry read,
+// or [Oldest]. It does not wait for more. It fails with [ErrTrimmed] rather than skip any.
+func (s Streams) Read(ctx context.Context, stream string, after int64, count int) ([]StreamEntry, error) {
+	entries, err := queryAll(ctx, s.scope, entryColumns,
+		"select seq, payload, created_at from justpg.stream_read($1::text, $2::bigint, $3::integer)",
+		stream, positionArgument(after), count)
+	return entries, classifyTrimmed(err)
+}
+
+// Position returns the Seq of the newest entry, or 0. Reading from it gives only later entries.
+func (s Streams) Position(ctx context.Context, stream string) (int64, error) {
+	return queryOne[int64](ctx, s.scope, nil, "select justpg.stream_position($1::text)", stream)
+}
+
+// Configure sets the retention that upkeep applies to a stream. By default it keeps everything.
+func (s Streams) Configure(ctx context.Context, stream string, keep Retention) error {
+	return exec(ctx, s.scope, "select justpg.stream_configure($1::text, $2::bigint, $3::interval)",
+		stream, nullIfZero(keep.MaxLength), nullIfZero(keep.MaxAge))
+}
+
+// Trim applies a retention once, and returns how many entries it removed. Like upkeep, it keeps
+// whatever a consumer group has not acknowledged.
+func (s Streams) Trim(ctx context.Context, stream string, keep Retention) (int64, error) {
+	return queryOne[int64](ctx, s.scope, nil, "select justpg.stream_trim($1::text, $2::bigint, $3::interval)",
+		stream, nullIfZero(keep.MaxLength), nullIfZero(keep.MaxAge))
+}
+
+// Delete removes a stream with its entries, groups and retention, and says whether there was one.
+func (s Streams) Delete(ctx context.Context, stream string) (bool, error) {
+	return queryOne[bool](ctx, s.scope, nil, "select justpg.stream_delete($1::text)", stream)
+}

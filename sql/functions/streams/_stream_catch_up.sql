@@ -1,0 +1,23 @@
+-- Numbers entries for a reader that wants `count` of them after `after`, if it would otherwise get fewer.
+-- A reader that cannot do so reads what has been numbered, which never has a gap.
+create or replace function justpg._stream_catch_up(name text, after bigint, count integer) returns integer
+language plpgsql set lock_timeout = '500ms' as $$
+declare
+  numbered integer;
+begin
+  if not exists (select from justpg._stream_unnumbered(name))
+    or current_setting('transaction_read_only')::boolean
+    or exists (select from justpg._stream_entries e where e.stream = name and e.seq > after offset count - 1)
+  then
+    return 0;
+  end if;
+  begin
+    numbered := justpg._stream_number(name, greatest(count, 1000));
+    if numbered = 0 then
+      raise no_data_found; -- Another reader did it. Rolling the block back frees the lock at once.
+    end if;
+    return numbered;
+  exception when no_data_found or lock_not_available or deadlock_detected or serialization_failure then
+    return 0;
+  end;
+end $$;

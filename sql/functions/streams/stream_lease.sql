@@ -1,0 +1,54 @@
+create or replace function justpg.stream_lease(
+  stream text, consumer_group text, count integer default 1, lease interval default '30 seconds'
+) returns table (seq bigint, payload jsonb, created_at timestamptz, attempt integer)
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_bitmapscan = off as $$
+declare
+  name constant text := justpg._valid_name('stream', stream);
+  place justpg._stream_cursors;
+  deadline timestamptz;
+  seqs bigint[];
+  attempts integer[];
+  fresh bigint[];
+begin
+  consumer_group := justpg._valid_name('consumer_group', consumer_group);
+  count := justpg._in_range('count', count, 1, 100000);
+  lease := justpg._valid_duration('lease', lease);
+  if not justpg.stream_ready(name, null, consumer_group) then
+    return;
+  end if;
+
+  loop
+    place := justpg._stream_cursor_lock(name, consumer_group);
+    exit when place.group_id is not null;
+    perform justpg.stream_group_create(name, consumer_group);
+  end loop;
+  perform justpg._stream_catch_up(name, place.last_seq, count);
+  deadline := clock_timestamp() + lease;
+
+  if place.retry_at <= clock_timestamp() then
+    select * into seqs, attempts, place.retry_at from justpg._stream_redeliver(place.group_id, place.retry_at, count, deadline);
+    return query
+      select e.seq, e.payload, e.created_at, r.attempt
+      from unnest(seqs, attempts) r (seq, attempt),
+        lateral (select * from justpg._stream_entries e where e.stream = name and e.seq = r.seq offset 0) e
+      order by r.seq;
+  end if;
+
+  select array_agg(e.seq), coalesce(max(e.ordinal), place.last_ordinal) into fresh, place.last_ordinal
+  from (
+    select e.seq, e.ordinal from justpg._stream_entries e
+    where e.stream = name and e.seq > place.last_seq order by e.seq limit count - coalesce(cardinality(seqs), 0)
+  ) e;
+  if fresh is not null then
+    insert into justpg._stream_leases (group_id, seq, expires_at) select place.group_id, unnest(fresh), deadline;
+    place.last_seq := fresh[cardinality(fresh)];
+    place.retry_at := least(place.retry_at, deadline);
+    return query
+      select e.seq, e.payload, e.created_at, 1 from justpg._stream_entries e
+      where e.stream = name and e.seq between fresh[1] and place.last_seq order by e.seq;
+  end if;
+  perform justpg._stream_cursor_save(place);
+end $$;
+
+comment on function justpg.stream_lease is
+  'Gives up to count entries to one consumer of a group: first those whose lease ran out, then new ones. An entry that is not acknowledged within the lease is given out again, with a higher attempt.';

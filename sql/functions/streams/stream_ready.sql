@@ -1,0 +1,33 @@
+create or replace function justpg.stream_ready(stream text, after bigint default null, consumer_group text default null)
+returns boolean
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_bitmapscan = off as $$
+declare
+  name constant text := justpg._valid_name('stream', stream);
+  retry_at timestamptz;
+begin
+  if consumer_group is not null then
+    select c.last_seq, c.retry_at into after, retry_at
+    from justpg._stream_groups g, justpg._stream_cursor(g.id) c
+    where g.stream = stream_ready.stream and g.name = justpg._valid_name('consumer_group', consumer_group);
+    if not found or retry_at <= clock_timestamp() then
+      return true;
+    end if;
+  end if;
+  return exists (select from justpg._stream_state(name) s where s.last_seq > coalesce(after, s.trimmed_seq))
+    or exists (select from justpg._stream_unnumbered(name));
+end $$;
+
+create or replace function justpg.stream_ready_many(streams text[], afters bigint[], consumer_groups text[])
+returns setof boolean
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+begin
+  streams := justpg._valid_array('streams', streams);
+  afters := justpg._valid_array('afters', afters, cardinality(streams));
+  consumer_groups := justpg._valid_array('consumer_groups', consumer_groups, cardinality(streams));
+  return query select justpg.stream_ready(r.stream, r.after, r.consumer_group)
+    from unnest(streams, afters, consumer_groups) r (stream, after, consumer_group);
+end $$;
+
+comment on function justpg.stream_ready is
+  'False if stream_read from position after, or stream_lease for consumer_group, would find nothing. Never writes or waits.';
+comment on function justpg.stream_ready_many is 'stream_ready for each position of the arrays, in order.';
