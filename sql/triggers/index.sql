@@ -1,0 +1,32 @@
+{{ template "triggers/_column_forms.sql" }}
+{{ template "triggers/_find_column.sql" }}
+{{ template "triggers/_template_parts.sql" }}
+{{ template "triggers/_template_columns.sql" }}
+{{ template "triggers/_forms_of.sql" }}
+{{ template "triggers/_attachment_spec.sql" }}
+{{ template "triggers/_column_json.sql" }}
+{{ template "triggers/_column_gone.sql" }}
+{{ template "triggers/_invalidate_row.sql" }}
+{{ template "triggers/_send_records.sql" }}
+{{ template "triggers/_change_record.sql" }}
+{{ template "triggers/_send_row.sql" }}
+{{ template "triggers/_table_truncated.sql" }}
+{{ template "triggers/_row_values_sql.sql" }}
+{{ template "triggers/_create_trigger_function.sql" }}
+{{ template "triggers/_attachments.sql" }}
+{{ template "triggers/_wanted_triggers.sql" }}
+{{ template "triggers/_lock_attachments.sql" }}
+{{ template "triggers/_drop_unused_trigger_functions.sql" }}
+{{ template "triggers/_triggers_script.sql" }}
+{{ template "triggers/_attach_script.sql" }}
+{{ template "triggers/_detach_script.sql" }}
+{{ template "triggers/attach_invalidate.sql" }}
+{{ template "triggers/attach_notify.sql" }}
+{{ template "triggers/attach_stream.sql" }}
+{{ template "triggers/detach.sql" }}
+{{ template "triggers/attachments.sql" }}
+
+-- An upgrade rewrites existing attachments' functions in place, so their triggers stay.
+do $$ begin
+  perform justpg._create_trigger_function(function_name, spec) from justpg._trigger_functions;
+end $$;

@@ -15,7 +15,9 @@ begin
     where pronamespace = 'justpg'::regnamespace
       and proname not in ('grant_access', 'configure')
       -- A procedure that commits cannot be a security definer, so its caller needs its steps.
-      and (proname !~ '^_' or proname in ('_relay_step', '_maintain_tasks', '_maintain_step'))
+      and (proname !~ '^_' or proname in ('_relay_step', '_maintain_tasks', '_maintain_step')
+           -- Nor can a function that creates triggers on its caller's table.
+           or proname in ('_attach_script', '_detach_script', '_drop_unused_trigger_functions'))
     union all
     select 'select on ' || oid::regclass
     from pg_class

@@ -1,0 +1,45 @@
+-- Only a table's owner can create its triggers, and only justpg's owner the function that they call. So the attach
+-- functions run with their caller's rights, and execute the script that this one returns.
+create or replace function justpg._attach_script(
+  caller name, tbl regclass, kind text, target text, columns text[], keys text[], tags text[]
+) returns text
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+  replaced oid[];
+  template jsonb;
+  templates jsonb[] := '{}';
+begin
+  perform justpg._lock_attachments(caller, tbl);
+  replaced := array(
+    select a.function_id from justpg._attachments a
+    where a.relid = tbl and a.kind = _attach_script.kind and a.target is not distinct from _attach_script.target);
+  if kind is distinct from 'invalidate' then
+    return justpg._triggers_script(tbl, replaced, justpg._changes_spec(tbl, kind, target, columns));
+  end if;
+
+  if cardinality(justpg._valid_array('keys', keys) || justpg._valid_array('tags', tags)) = 0 then
+    raise exception 'justpg: keys or tags must hold at least one template' using errcode = '22023';
+  end if;
+  for template in
+    select jsonb_array_elements(a.spec -> 'templates') from justpg._attachments a
+    where a.relid = tbl and a.kind = 'invalidate' and not a.stray
+  loop
+    if justpg._forms_of(tbl, array(select justpg._template_columns(template))) @? '$.* ? (@ == "gone")' then
+      raise warning 'justpg: detached % template % from table %, as it names a column that was renamed or dropped',
+        template ->> 'of', quote_literal(template ->> 'text'), tbl;
+    else
+      templates := templates || template;
+    end if;
+  end loop;
+  templates := templates || array(
+    select jsonb_build_object('of', t.of, 'text', t.text, 'parts', justpg._template_parts(tbl, t.text))
+    from (
+      select 'key', justpg._valid_key('each of keys', k) from unnest(keys) k
+      union all
+      select 'tag', justpg._valid_name('each of tags', g) from unnest(tags) g
+    ) t (of, text));
+  if cardinality(templates) > 1000 then
+    raise exception 'justpg: keys and tags may hold at most 1000 templates for one table' using errcode = '54000';
+  end if;
+  return justpg._triggers_script(tbl, replaced, justpg._invalidation_spec(tbl, templates));
+end $$;

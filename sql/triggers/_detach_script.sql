@@ -1,0 +1,23 @@
+-- The counterpart of _attach_script, for the first attachment that matches. NULL if there is none.
+create or replace function justpg._detach_script(caller name, tbl regclass, kind text, target text) returns text
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+  attachment record;
+begin
+  perform justpg._lock_attachments(caller, tbl);
+  kind := lower(btrim(kind));
+  if kind not in ('invalidate', 'notify', 'enqueue', 'stream') then
+    raise exception 'justpg: kind must be invalidate, notify, enqueue or stream, not %', quote_literal(kind) using errcode = '22023';
+  end if;
+
+  select a.function_id, a.spec into attachment from justpg._attachments a
+  where a.relid = tbl and a.kind = coalesce(_detach_script.kind, a.kind)
+    and (_detach_script.target is null or a.target = _detach_script.target
+      or a.spec -> 'templates' @> jsonb_build_array(jsonb_build_object('text', _detach_script.target)))
+  limit 1;
+  if not found then
+    return null;
+  end if;
+  return justpg._triggers_script(tbl, array[attachment.function_id], justpg._invalidation_spec(tbl, array(
+    select t from jsonb_array_elements(attachment.spec -> 'templates') t where t ->> 'text' <> target)));
+end $$;

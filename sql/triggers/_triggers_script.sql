@@ -1,0 +1,44 @@
+-- The statements that replace the table's triggers for `replaced` functions with those that `spec` needs (none, if it
+-- is NULL). Triggers that are already right are left alone, so attaching again takes no lock on the table.
+create or replace function justpg._triggers_script(tbl regclass, replaced oid[], spec jsonb) returns text
+language plpgsql as $$
+declare
+  -- The same name always means the same code, so no caller can alter another's attachment.
+  function_name text := format('_attached_%s_%s',
+    spec ->> 'kind', left(encode(sha256(convert_to(spec::text, 'UTF8')), 'hex'), 24));
+  script text;
+begin
+  if spec is not null then
+    perform justpg._create_trigger_function(function_name, spec);
+    -- The owner needs this for every new partition too.
+    execute format('grant execute on function justpg.%I() to %s',
+      function_name, (select c.relowner::regrole from pg_class c where c.oid = tbl));
+  end if;
+
+  with present as (
+    select t.tgrelid as relid, t.tgname::text as trigger_name, t.tgenabled::text as enabled,
+      -- A partition's copy can be disabled on its own.
+      exists (select from pg_trigger c where c.tgrelid = any (a.tables) and c.tgname = t.tgname
+        and c.tgparentid <> 0 and c.tgenabled <> t.tgenabled) as uneven
+    from justpg._attachments a
+    join pg_trigger t on t.tgrelid = any (a.tables) and t.tgfoid = a.function_id and t.tgparentid = 0
+    where a.relid = tbl and a.function_id = any (replaced)
+  ), wanted as (
+    select * from justpg._wanted_triggers(tbl, spec ->> 'kind', function_name) where spec is not null
+  )
+  select string_agg(case
+      when w.enabled is null then format('drop trigger %I on %s;', trigger_name, relid::regclass)
+      when p.enabled is null then format('create or replace trigger %I after %s on %s %s execute function justpg.%I();',
+        trigger_name, w.events, relid::regclass, w.firing, function_name)
+      else ''
+    end || case
+      when w.enabled <> coalesce(p.enabled, 'O') or (w.enabled is not null and p.uneven) then
+        format('alter table %s enable %s trigger %I;', relid::regclass,
+          case w.enabled when 'A' then 'always' when 'R' then 'replica' end, trigger_name)
+      else ''
+    end, '' order by relid <> tbl, relid, w.enabled is not null, trigger_name)
+  into script
+  from present p full join wanted w using (relid, trigger_name);
+
+  return concat(script, 'select justpg._drop_unused_trigger_functions();');
+end $$;

@@ -1,0 +1,28 @@
+create or replace view justpg.attachments as
+select a.relid::regclass as tbl, a.kind, a.target,
+  array(select jsonb_array_elements_text(a.spec -> 'columns')) as columns,
+  array(select t.text from jsonb_to_recordset(a.spec -> 'templates') t (of text, text text) where t.of = 'key') as keys,
+  array(select t.text from jsonb_to_recordset(a.spec -> 'templates') t (of text, text text) where t.of = 'tag') as tags,
+  coalesce(
+    (select format('column "%s" %s', used.key, case when c.form is null then 'was renamed or dropped' else 'has a new type' end)
+     from jsonb_each_text(a.spec -> 'forms') used
+     left join justpg._column_forms c on c.relid = a.relid and c.column_name = used.key
+     where c.form is distinct from used.value
+     order by c.form nulls first limit 1),
+    (select format('trigger %I on %s is disabled', t.tgname, t.tgrelid::regclass)
+     from pg_catalog.pg_trigger t
+     where t.tgrelid = any (a.tables) and t.tgfoid = a.function_id and t.tgenabled = 'D'
+     limit 1),
+    (select format('%s is newer than the attachment, so %s aimed straight at it is missed',
+       c.oid::regclass, case when c.relispartition then 'a TRUNCATE' else 'a write' end)
+     from pg_catalog.pg_class c
+     where c.oid = any (a.tables) and c.relkind <> 'f' and not exists (
+       select from pg_catalog.pg_trigger t
+       where t.tgrelid = c.oid and t.tgfoid = a.function_id and t.tgname::text like '%truncate')
+     limit 1)
+  ) || ': call justpg.attach_' || a.kind || ' again' as problem
+from justpg._attachments a
+where not a.stray;
+
+comment on view justpg.attachments is
+  'What is attached to which table. kind is invalidate, notify, enqueue or stream, and target the channel, queue or stream. problem is NULL unless a later change to the table needs attention.';
