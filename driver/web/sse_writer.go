@@ -1,0 +1,70 @@
+package web
+
+import (
+	"io"
+	"net/http"
+	"strings"
+	"time"
+)
+
+// A client that takes no bytes for this long is dropped.
+const eventWriteLimit = 30 * time.Second
+
+// event is one block of the text/event-stream format. Its zero value is a keep-alive comment.
+type event struct {
+	id, name string
+	hasData  bool
+	data     []byte
+	withheld bool
+}
+
+// Browsers dispatch no event without data.
+var gapEvent = event{name: "gap", hasData: true, data: []byte("messages may have been missed")}
+
+// Each kind of line break would end the data field, so it begins another.
+var continueData = strings.NewReplacer("\r\n", "\ndata: ", "\r", "\ndata: ", "\n", "\ndata: ")
+
+func (e event) String() string {
+	switch {
+	case e.withheld:
+		return ""
+	case e.id == "" && !e.hasData:
+		return ":\n\n"
+	}
+	var fields string
+	if e.name != "" {
+		fields += "event: " + e.name + "\n"
+	}
+	if e.id != "" {
+		fields += "id: " + e.id + "\n"
+	}
+	if e.hasData {
+		fields += "data: " + continueData.Replace(string(e.data)) + "\n"
+	}
+	return fields + "\n"
+}
+
+type eventStream struct{ w http.ResponseWriter }
+
+func startEventStream(w http.ResponseWriter) eventStream {
+	header := w.Header()
+	header.Set("Content-Type", "text/event-stream")
+	header.Set("Cache-Control", "no-store, no-transform")
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("X-Accel-Buffering", "no") // nginx would otherwise hold events back.
+	w.WriteHeader(http.StatusOK)
+	return eventStream{w}
+}
+
+func (s eventStream) write(e event, flush bool) error {
+	// A deadline for each write replaces the server's WriteTimeout, which would end the response.
+	// Without support for deadlines the events still flow.
+	control := http.NewResponseController(s.w)
+	_ = control.SetWriteDeadline(time.Now().Add(eventWriteLimit))
+	defer func() { _ = control.SetWriteDeadline(time.Time{}) }()
+
+	if _, err := io.WriteString(s.w, e.String()); err != nil || !flush {
+		return err
+	}
+	return control.Flush()
+}
