@@ -68,3 +68,9 @@ func checkChannel(name string) error {
 	}
 	return nil
 }
+
+// RelayState returns "idle" while publishers notify for themselves, "running" while a relay does it
+// for them, and "stalled" when messages may be waiting for a relay that was lost.
+func (e Events) RelayState(ctx context.Context) (string, error) {
+	return queryOne[string](ctx, e.scope, nil, selectRelayState)
+}

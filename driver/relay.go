@@ -10,6 +10,8 @@ import (
 )
 
 const (
+	selectRelayState = "select justpg.relay_state()"
+
 	relayIdleClose = 10 * time.Second
 	// Nobody asks for a relay while one runs, so a call this old is on a connection that has died.
 	relayCallTrusted = 3 * time.Second
@@ -39,7 +41,7 @@ func (r *relay) wake() {
 
 // heartbeat proves that the listener's connection is alive, and finds what a lost relay left behind.
 func (r *relay) heartbeat(ctx context.Context, conn *pgconn.PgConn) error {
-	state, err := selectText(ctx, conn, "select justpg.relay_state()")
+	state, err := selectText(ctx, conn, selectRelayState)
 	if state == "stalled" {
 		r.wake()
 	}
@@ -56,7 +58,7 @@ func (r *relay) poll(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, pollEvery)
 	defer cancel()
-	state, err := queryOne[string](ctx, scope{core: r.listener.core}, nil, "select justpg.relay_state()")
+	state, err := Events{scope{core: r.listener.core}}.RelayState(ctx)
 	if err == nil && state != "running" {
 		r.wake()
 	}

@@ -1,0 +1,76 @@
+// Command justpg installs, serves and inspects justpg in a PostgreSQL database.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/justpg/justpg/driver"
+)
+
+type commands struct {
+	database
+	Version kong.VersionFlag `help:"Print the version."`
+
+	Migrate migrateCommand `cmd:"" help:"Install or upgrade the schema."`
+	Dev     devCommand     `cmd:"" help:"Start a private PostgreSQL with justpg, and serve it."`
+	Serve   serveCommand   `cmd:"" help:"Relay events and do upkeep, for programs that do not use the Go driver."`
+}
+
+// database is the flag that every command shares.
+type database struct {
+	URL string `name:"database-url" env:"DATABASE_URL" placeholder:"URL" help:"The database, in either libpq form. The PG* variables fill in the rest."`
+}
+
+// open connects for a short command, which leaves relaying and upkeep to others.
+func (d database) open(ctx context.Context) (*driver.DB, error) {
+	return d.openWith(ctx, driver.WithoutRelay(), driver.WithoutUpkeep())
+}
+
+func (d database) openWith(ctx context.Context, opts ...driver.Option) (*driver.DB, error) {
+	db, err := driver.Open(ctx, d.URL, opts...)
+	if err != nil && strings.TrimSpace(d.URL) == "" {
+		return nil, fmt.Errorf("no --database-url or DATABASE_URL was given, and the PG* defaults lead nowhere: %w", err)
+	}
+	return db, err
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // A second signal ends the program at once.
+
+	var cli commands
+	parser := kong.Must(&cli,
+		kong.Name("justpg"),
+		kong.Description("Cache, pub/sub, jobs, rate limits and sessions in the PostgreSQL that you already run."),
+		kong.Vars{"version": version()},
+		kong.BindTo(ctx, (*context.Context)(nil)))
+	args := os.Args[1:]
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "justpg: %v\nRun \"justpg --help\" for usage.\n", err)
+		os.Exit(2)
+	}
+	if err := command.Run(cli.database); err != nil {
+		if !errors.Is(err, context.Canceled) {
+			fmt.Fprintln(os.Stderr, "justpg:", strings.TrimPrefix(err.Error(), "justpg: "))
+		}
+		os.Exit(1)
+	}
+}
+
+func version() string {
+	info, _ := debug.ReadBuildInfo()
+	return "justpg " + info.Main.Version
+}
