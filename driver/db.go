@@ -12,18 +12,24 @@ import (
 
 // DB is justpg in one database. It is safe for concurrent use; one for each program is enough.
 type DB struct {
-	Cache   Cache
-	Events  Events
-	Streams Streams
+	Cache      Cache
+	Events     Events
+	Streams    Streams
+	RateLimits RateLimits
+	Sessions   Sessions
+	Locks      Locks
 
 	scope
 }
 
 func newDB(s scope) *DB {
 	return &DB{
-		Cache:   Cache{s},
-		Events:  Events{s},
-		Streams: Streams{s},
+		Cache:      Cache{s},
+		Events:     Events{s},
+		Streams:    Streams{s},
+		RateLimits: RateLimits{s},
+		Sessions:   Sessions{s},
+		Locks:      Locks{s},
 
 		scope: s,
 	}

@@ -1,0 +1,5 @@
+{{ template "functions/locks/_lock_expiry.sql" }}
+{{ template "functions/locks/_upkeep_locks.sql" }}
+{{ template "functions/locks/lock_acquire.sql" }}
+{{ template "functions/locks/lock_extend.sql" }}
+{{ template "functions/locks/lock_release.sql" }}

@@ -1,0 +1,176 @@
+package driver
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
+)
+
+// Sessions holds JSON objects behind secret tokens. They survive a server crash.
+// [SessionsOf] adds types, and package web adds cookies.
+type Sessions struct{ scope }
+
+// SessionOptions are the optional parts of a new session.
+type SessionOptions struct {
+	// UserID lets the session be listed and revoked with the user's others.
+	UserID string
+	// TTL ends the session after this long without use. The default is 24 hours.
+	TTL time.Duration
+	// MaxAge ends it this long after it began or its user logged in. The default is 30 days.
+	MaxAge time.Duration
+}
+
+// A Session is everything about a session but its token.
+type Session[T any] struct {
+	// ID is no secret, and stays the same when the token is rotated.
+	ID        string
+	UserID    string // "" if anonymous
+	Data      T
+	CreatedAt time.Time
+	ExpiresAt time.Time
+}
+
+// RawSession is a session whose data is still JSON.
+type RawSession = Session[json.RawMessage]
+
+func sessionColumns(s *RawSession) []any {
+	return []any{
+		(*zeronull.Text)(&s.ID), (*zeronull.Text)(&s.UserID), (*[]byte)(&s.Data),
+		(*zeronull.Timestamptz)(&s.CreatedAt), (*zeronull.Timestamptz)(&s.ExpiresAt),
+	}
+}
+
+const sessionNames = "id::text, user_id, data, created_at, expires_at"
+
+var (
+	sessionGet = &operation[[]byte]{
+		one:        "select justpg.session_get($1::text)",
+		many:       "select justpg.session_get_many($1::text[])",
+		idempotent: true,
+	}
+	sessionTouch = &operation[[]byte]{
+		one:        "select justpg.session_touch($1::text)",
+		many:       "select justpg.session_touch_many($1::text[])",
+		locks:      firstArgument,
+		idempotent: true,
+	}
+	sessionLoad = &operation[RawSession]{
+		one:        "select " + sessionNames + " from justpg.session_load($1::text)",
+		many:       "select " + sessionNames + " from justpg.session_load_many($1::text[])",
+		columns:    sessionColumns,
+		locks:      firstArgument,
+		idempotent: true,
+	}
+)
+
+// sendable makes a miss, not an error, of a client's token that PostgreSQL could not hold as text.
+func sendable(token string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(token, "\uFFFD"), "\x00", "\uFFFD")
+}
+
+// Create starts a session and returns its token. data must encode as a JSON object.
+func (s Sessions) Create(ctx context.Context, data any, opts SessionOptions) (token string, err error) {
+	object, err := encodeJSON(data)
+	if err != nil {
+		return "", err
+	}
+	// An argument that is left out takes its default in SQL.
+	call, args := "select justpg.session_create($1::text::jsonb, user_id => $2::text", []any{string(object), nullIfZero(opts.UserID)}
+	if opts.TTL != 0 {
+		args = append(args, opts.TTL)
+		call += fmt.Sprintf(", ttl => $%d::interval", len(args))
+	}
+	if opts.MaxAge != 0 {
+		args = append(args, opts.MaxAge)
+		call += fmt.Sprintf(", max_age => $%d::interval", len(args))
+	}
+	return queryOne[string](ctx, s.scope, nil, call+")", args...)
+}
+
+// Get returns a session's data and leaves its expiry alone. A session that is gone is not an error.
+func (s Sessions) Get(ctx context.Context, token string) (data json.RawMessage, found bool, err error) {
+	data, err = sessionGet.call(ctx, s.scope, sendable(token))
+	return data, data != nil, err
+}
+
+// Touch is [Sessions.Get] that slides the idle expiry.
+func (s Sessions) Touch(ctx context.Context, token string) (data json.RawMessage, found bool, err error) {
+	data, err = sessionTouch.call(ctx, s.scope, sendable(token))
+	return data, data != nil, err
+}
+
+// Load is [Sessions.Touch] that returns the whole session.
+func (s Sessions) Load(ctx context.Context, token string) (session RawSession, found bool, err error) {
+	session, err = sessionLoad.call(ctx, s.scope, sendable(token))
+	return session, session.Data != nil, err
+}
+
+// Update sets the top-level fields of patch, which must encode as a JSON object, and drops those
+// named in remove. Other fields stay. It returns false if the session is gone, and never revives it.
+func (s Sessions) Update(ctx context.Context, token string, patch any, remove ...string) (found bool, err error) {
+	object, err := encodeJSON(patch)
+	if err != nil {
+		return false, err
+	}
+	return queryOne[bool](ctx, s.scope, nil, "select justpg.session_update($1::text, $2::text::jsonb, $3::text[])",
+		sendable(token), string(object), notNil(remove))
+}
+
+// Rotate moves a session to a new token and ends the old one. With a userID it is a login: MaxAge
+// starts again, and the data is dropped if it was another user's.
+func (s Sessions) Rotate(ctx context.Context, token, userID string) (newToken string, found bool, err error) {
+	rotated, err := queryOne[zeronull.Text](ctx, s.scope, nil, "select justpg.session_rotate($1::text, $2::text)",
+		sendable(token), nullIfZero(userID))
+	return string(rotated), rotated != "", err
+}
+
+// Save creates or replaces a whole session, for a framework that makes its own random tokens.
+// It returns false, and stores nothing, if the session was deleted or has expired.
+func (s Sessions) Save(ctx context.Context, token string, data any, expiresAt time.Time, userID string) (bool, error) {
+	object, err := encodeJSON(data)
+	if err != nil {
+		return false, err
+	}
+	return queryOne[bool](ctx, s.scope, nil, "select justpg.session_save($1::text, $2::text::jsonb, $3::timestamptz, $4::text)",
+		token, string(object), expiresAt, nullIfZero(userID))
+}
+
+// Delete ends a session, and says whether it was live.
+func (s Sessions) Delete(ctx context.Context, token string) (bool, error) {
+	return queryOne[bool](ctx, s.scope, nil, "select justpg.session_delete($1::text)", sendable(token))
+}
+
+// DeleteUser ends all of a user's sessions, and returns how many.
+func (s Sessions) DeleteUser(ctx context.Context, userID string) (int, error) {
+	return s.DeleteOthers(ctx, userID, "")
+}
+
+// DeleteOthers is [Sessions.DeleteUser] that keeps the session whose ID is keepID.
+func (s Sessions) DeleteOthers(ctx context.Context, userID, keepID string) (int, error) {
+	return queryOne[int](ctx, s.scope, nil, "select justpg.session_delete_user($1::text, $2::text::uuid)", userID, nullIfZero(keepID))
+}
+
+// Revoke ends one of a user's sessions by its ID. It returns false if that is gone or is not theirs.
+func (s Sessions) Revoke(ctx context.Context, userID, id string) (bool, error) {
+	return queryOne[bool](ctx, s.scope, nil, "select justpg.session_revoke($1::text, $2::text::uuid)", userID, id)
+}
+
+// List returns a user's live sessions, newest first.
+func (s Sessions) List(ctx context.Context, userID string) ([]RawSession, error) {
+	return queryAll(ctx, s.scope, sessionColumns,
+		"select "+sessionNames+" from justpg.session_list($1::text)", userID)
+}
+
+// Find returns the live sessions whose data contains filter, as by jsonb's @>: at most count, or all if count is 0.
+func (s Sessions) Find(ctx context.Context, filter any, count int) ([]RawSession, error) {
+	object, err := encodeJSON(filter)
+	if err != nil {
+		return nil, err
+	}
+	return queryAll(ctx, s.scope, sessionColumns,
+		"select "+sessionNames+" from justpg.session_find($1::text::jsonb, $2::integer)", string(object), nullIfZero(count))
+}

@@ -1,0 +1,13 @@
+-- The state after `hits` hits of one cost, of which as many are granted as fit. With no hits it only
+-- brings the state up to date. Time never runs back, though callers read the clock before they
+-- wait for the row.
+create or replace function justpg._rl_apply(
+  state justpg._rl_state, algorithm "char", period bigint, max bigint, cost bigint, hits bigint, now bigint
+) returns justpg._rl_state
+language sql immutable as $$
+  select case algorithm
+    when 'f' then justpg._rl_fixed(state, period, max, cost, hits, greatest(now, (state).decided_at))
+    when 'b' then justpg._rl_bucket(state, period, max, cost, hits, greatest(now, (state).decided_at))
+    else justpg._rl_sliding(state, period, max, cost, hits, greatest(now, (state).decided_at))
+  end
+$$;

@@ -1,0 +1,18 @@
+-- Ends sessions and returns how many were live. Each leaves a marker for a day, far longer than a
+-- request that loaded it can take to save it. A plain index scan locks the rows in key order.
+create or replace function justpg._session_end(hashes bytea[], now timestamptz) returns bigint
+language plpgsql set enable_bitmapscan = off as $$
+declare
+  keep_until timestamptz := now + interval '24 hours';
+  were_live bigint;
+begin
+  with ended as (
+    update justpg._sessions s
+    set data = null, user_id = null, sweep_at = keep_until, expires_at = '-infinity', deadline = s.expires_at
+    where s.token_hash = any(hashes) and s.expires_at > '-infinity'
+    returning s.deadline
+  )
+  select count(*) into were_live from ended e where e.deadline > now;
+  return were_live;
+end
+$$;
