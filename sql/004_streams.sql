@@ -76,7 +76,8 @@ create table justpg._stream_leases (
   seq bigint not null,
   expires_at timestamptz not null,
   attempt integer not null default 1,
-  primary key (group_id, seq)
+  -- seq first: on an empty table the planner would use a leading group_id alone, and keep that plan.
+  primary key (seq, group_id)
 ) with (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000,
         autovacuum_vacuum_cost_delay = 0, vacuum_truncate = off);
 

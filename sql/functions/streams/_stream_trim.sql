@@ -8,7 +8,9 @@ declare
   entry record;
   oldest_at timestamptz;
 begin
-  select min(least(c.last_seq, (select min(l.seq) - 1 from justpg._stream_leases l where l.group_id = g.id)))
+  select min(least(c.last_seq, (
+    select min(l.seq - 1) from justpg._stream_leases l
+    where l.group_id = g.id and l.attempt > 0 and l.expires_at >= c.retry_at)))
   into acknowledged
   from justpg._stream_groups g, justpg._stream_cursor(g.id) c
   where g.stream = state.stream;

@@ -9,7 +9,9 @@ select g.stream, g.name as consumer_group, c.last_seq,
 from justpg._stream_groups g
 join justpg._stream_cursors c on c.group_id = g.id
 join justpg._stream_states s on s.stream = g.stream,
-lateral (select count(*), min(l.seq) as first_seq from justpg._stream_leases l where l.group_id = g.id) leases,
+lateral (
+  select count(*), min(l.seq) as first_seq from justpg._stream_leases l
+  where l.group_id = g.id and l.attempt > 0 and l.expires_at >= c.retry_at) leases,
 lateral (select count(*), min(p.created_at) as oldest_at from justpg._stream_pending p where p.stream = g.stream) pending;
 
 comment on view justpg.stream_groups is
