@@ -1,0 +1,118 @@
+package tests
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/justpg/justpg/driver"
+	"github.com/justpg/justpg/internal/pgserver"
+	"github.com/justpg/justpg/internal/testdb"
+)
+
+func lockIsFree(t *testing.T, db *driver.DB, name string) bool {
+	t.Helper()
+	lock, acquired, err := db.Locks.TryAcquire(t.Context(), name, time.Minute)
+	testdb.Check(t, err)
+	if acquired {
+		testdb.Check(t, lock.Release(t.Context()))
+	}
+	return acquired
+}
+
+func TestLockHasOneHolderAndRisingTokens(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	oneConnection := testdb.Open(t, pgserver.With(url, "pool_max_conns", "1"))
+	programs := []*driver.DB{oneConnection, oneConnection, testdb.Open(t, url)}
+	var holders, lastToken atomic.Int64
+	var callers sync.WaitGroup
+	for caller := range 9 {
+		callers.Go(func() {
+			for range 10 {
+				if err := programs[caller%3].Locks.Do(t.Context(), "l", time.Minute, func(_ context.Context, lock *driver.Lock) error {
+					defer holders.Add(-1)
+					if holders.Add(1) != 1 || lastToken.Swap(lock.Token) >= lock.Token {
+						return errors.New("two holders, or a token that did not rise")
+					}
+					time.Sleep(time.Millisecond)
+					return nil
+				}); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	callers.Wait()
+}
+
+func TestLockRenewsItself(t *testing.T) {
+	t.Parallel()
+	db := testdb.New(t)
+	waiting, stopWaiting := context.WithCancel(t.Context())
+	lock := testdb.Must(db.Locks.Acquire(waiting, "l", 1500*time.Millisecond))(t)
+	stopWaiting()
+
+	rival, cancel := context.WithTimeout(t.Context(), 3200*time.Millisecond)
+	defer cancel()
+	if _, err := db.Locks.Acquire(rival, "l", time.Second); !errors.Is(err, context.DeadlineExceeded) {
+		t.Fatalf("the rival got %v", err)
+	}
+	testdb.Check(t, lock.Context().Err())
+	testdb.Check(t, errors.Join(lock.Release(t.Context()), lock.Release(t.Context())))
+	testdb.Equal(t, lock.Context().Err() != nil && lockIsFree(t, db, "l"), true)
+}
+
+func TestLockHolderIsCancelledBeforeARivalGetsIn(t *testing.T) {
+	t.Parallel()
+	ctx, url := t.Context(), testdb.URL(t)
+	holder, rival := testdb.Open(t, pgserver.With(url, "pool_max_conns", "1")), testdb.Open(t, url)
+
+	err := holder.Locks.Do(ctx, "l", 2*time.Second, func(work context.Context, lock *driver.Lock) error {
+		// With its only connection taken, the holder's renewals hang.
+		defer testdb.Must(holder.Pool().Acquire(ctx))(t).Release()
+		next := testdb.Must(rival.Locks.Acquire(ctx, "l", time.Minute))(t)
+		if !errors.Is(context.Cause(work), driver.ErrLockLost) || next.Token <= lock.Token {
+			t.Errorf("token %d followed %d, whose context had %v", next.Token, lock.Token, context.Cause(work))
+		}
+		if err := rival.Locks.Fence(ctx, lock); !errors.Is(err, driver.ErrLockLost) {
+			t.Errorf("the fence let the old holder through: %v", err)
+		}
+		return nil
+	})
+	if !errors.Is(err, driver.ErrLockLost) {
+		t.Errorf("Do returned %v", err)
+	}
+	testdb.Equal(t, lockIsFree(t, rival, "l"), false)
+}
+
+func TestLockIsHeldByAnOpenTransactionWithoutBlockingRivals(t *testing.T) {
+	t.Parallel()
+	ctx, db := t.Context(), testdb.New(t)
+	token := testdb.Value[int64](t, db.Pool(), "select justpg.lock_acquire('fenced', '1 second')")
+	tx := testdb.Must(db.Pool().Begin(ctx))(t)
+	testdb.Equal(t, testdb.Value[bool](t, tx, "select justpg.lock_extend('fenced', $1, '1 millisecond')", token), true)
+	testdb.Exec(t, tx, "select justpg.lock_acquire('taken', '1 minute'), pg_sleep(1)")
+	testdb.Equal(t, lockIsFree(t, db, "fenced") || lockIsFree(t, db, "taken"), false)
+	testdb.Check(t, tx.Rollback(ctx))
+	testdb.Equal(t, lockIsFree(t, db, "fenced") && lockIsFree(t, db, "taken"), true)
+}
+
+func TestLockEndsWithPanicOrClose(t *testing.T) {
+	t.Parallel()
+	db := testdb.New(t)
+	func() {
+		defer func() { testdb.Equal(t, recover(), any("boom")) }()
+		t.Error(db.Locks.Do(t.Context(), "l", time.Minute, func(context.Context, *driver.Lock) error { panic("boom") }))
+	}()
+	testdb.Equal(t, lockIsFree(t, db, "l"), true)
+
+	lock := testdb.Must(db.Locks.Acquire(t.Context(), "l", time.Minute))(t)
+	db.Close()
+	if cause := context.Cause(lock.Context()); !errors.Is(cause, driver.ErrClosed) {
+		t.Errorf("after Close the lock's context had %v", cause)
+	}
+}
