@@ -6,12 +6,29 @@ import (
 	"time"
 )
 
-const upkeepEvery = time.Second
+const (
+	upkeepEvery = time.Second
+	// The server decides whose turn it is: for the other programs this call returns at once.
+	callMaintain = "call justpg.maintain('1 second', take_turns => true)"
+	// A call that takes this long is on a connection that has died.
+	upkeepTimeout = 30 * time.Second
+	// A lasting failure is logged this often.
+	upkeepLogEvery = time.Minute
+)
 
 func (c *core) runUpkeep() {
-	for sleep(c.ctx, upkeepEvery) {
-		err := exec(c.ctx, scope{core: c}, "call justpg.maintain('1 second')")
-		if err != nil && c.ctx.Err() == nil && !errors.Is(err, ErrNotInstalled) {
+	var loggedAt time.Time
+	for pause := upkeepEvery; sleep(c.ctx, pause); {
+		began := time.Now()
+		ctx, cancel := context.WithTimeout(c.ctx, upkeepTimeout)
+		err := exec(ctx, scope{core: c}, callMaintain)
+		cancel()
+		// A call that used all its time has left a backlog, and the next follows at once.
+		if pause = upkeepEvery; time.Since(began) >= upkeepEvery {
+			pause = 0
+		}
+		if err != nil && c.ctx.Err() == nil && !errors.Is(err, ErrNotInstalled) && time.Since(loggedAt) >= upkeepLogEvery {
+			loggedAt = time.Now()
 			c.log.Warn("justpg: upkeep failed", "error", err)
 		}
 	}
@@ -23,6 +40,6 @@ func sleep(ctx context.Context, d time.Duration) bool {
 	case <-ctx.Done():
 		return false
 	case <-time.After(d):
-		return true
+		return ctx.Err() == nil
 	}
 }

@@ -7,3 +7,33 @@ create table justpg._settings (
   type text not null check (type in ('integer', 'interval', 'size')),
   description text not null
 );
+
+insert into justpg._settings (name, value, type, description) values
+  ('warn_dead_rows', '5000000', 'integer', 'health() warns when a table has more dead rows than this, and more than live ones.'),
+  ('warn_job_wait', '5 minutes', 'interval', 'health() warns when a job has been ready for longer than this.'),
+  ('warn_lock_wait', '1 second', 'interval', 'health() warns when a call has waited for a lock for longer than this.'),
+  ('warn_notify_queue_size', '64 MB', 'size', 'health() warns when listeners have left more notifications unread than this.'),
+  ('warn_outbox_rows', '100000', 'integer', 'health() warns when more publishing calls than this wait for the relay.'),
+  ('warn_stream_wait', '5 minutes', 'interval', 'health() warns when a consumer group has left an entry unacknowledged for longer than this.'),
+  ('warn_transaction_time', '5 minutes', 'interval', 'health() warns when a transaction has held vacuum back for longer than this.'),
+  ('warn_upkeep_delay', '3 minutes', 'interval', 'health() fails when upkeep has not run for this long, and warns when a task has had a backlog for this long.'),
+  ('warn_vacuum_held_xids', '1000000', 'integer', 'health() warns when anything holds vacuum back by more transactions than this.'),
+  ('warn_xid_age', '750000000', 'integer', 'health() warns when a database has gone unfrozen for more transactions than this, and fails at twice as many.');
+
+-- Upkeep's two clocks, in microseconds since 1970: until when its latest caller has the turn, and when every
+-- task had last been run. Setting an unlogged sequence writes no WAL and takes no transaction id, which no
+-- table can offer. PostgreSQL 14 has only logged sequences.
+do $$
+begin
+  execute format('create %1$s sequence justpg._upkeep_turn; create %1$s sequence justpg._upkeep_round',
+                 case when current_setting('server_version_num')::integer >= 150000 then 'unlogged' end);
+end $$;
+
+-- Tasks that have failed or fallen behind. A row changes only when its task's condition does.
+create unlogged table justpg._upkeep_troubles (
+  task text primary key,
+  failed_at timestamptz,
+  error text,
+  failing_since timestamptz,
+  behind_since timestamptz
+);

@@ -1,48 +1,56 @@
-create or replace function justpg._maintain_tasks()
-returns text[] language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
-begin
-  return array(select substr(proname, 9) from pg_proc
-               where proname >= '_upkeep_' and proname < '_upkeep`' and pronamespace = 'justpg'::regnamespace
-               order by proname);
-end $$;
-
--- Runs one batch of a task, and says whether there is more to do.
-create or replace function justpg._maintain_step(task text)
-returns boolean language plpgsql security definer set search_path = pg_catalog, pg_temp set lock_timeout = '1s' as $$
-declare
-  batch constant integer := 1000;
-  handled integer;
-begin
-  if not pg_try_advisory_xact_lock(justpg._lock_class('upkeep'), hashtext(task)) then
-    return false;
-  end if;
-  execute format('select justpg.%I($1)', '_upkeep_' || task) into handled using batch;
-  return handled >= batch;
-exception when others then
-  raise warning 'justpg: upkeep task % failed: %', task, sqlerrm;
-  return false;
-end $$;
-
-create or replace procedure justpg.maintain(time_limit interval default '50 seconds')
+-- A procedure that commits can have no SET clause, so every name here is qualified.
+create or replace procedure justpg.maintain(time_limit interval default '50 seconds', take_turns boolean default false)
 language plpgsql as $$
 declare
   deadline constant timestamptz := pg_catalog.clock_timestamp() + time_limit;
-  tasks text[] := justpg._maintain_tasks();
+  all_tasks text[];
+  tasks text[];
   task text;
+  next_full_round timestamptz := '-infinity';
+  step record;
+  failures text[] := '{}';
+  done boolean;
 begin
+  if time_limit is null or take_turns is null then
+    raise exception 'justpg: time_limit and take_turns must not be null' using errcode = '22004';
+  end if;
+  if take_turns then
+    if not justpg._maintain_turn() then
+      return;
+    end if;
+  end if;
+  all_tasks := justpg._maintain_tasks();
   commit;
   set transaction isolation level read committed;
-  -- Tasks take turns, so that one with a long backlog does not hold up the others.
+
+  -- Tasks alternate, and those that have finished come back twice a second, so that one long backlog holds up nothing.
   loop
+    if pg_catalog.clock_timestamp() >= next_full_round then
+      tasks := all_tasks;
+      next_full_round := pg_catalog.clock_timestamp() + interval '500 milliseconds';
+    end if;
     foreach task in array tasks loop
-      if not justpg._maintain_step(task) then
+      step := justpg._maintain_step(task);
+      commit and chain;
+      if not step.more then
         tasks := pg_catalog.array_remove(tasks, task);
       end if;
-      commit and chain;
+      if step.failure is not null then
+        all_tasks := pg_catalog.array_remove(all_tasks, task);
+        failures := failures || pg_catalog.format('%s (%s)', task, step.failure);
+      end if;
     end loop;
-    exit when tasks = '{}' or pg_catalog.clock_timestamp() >= deadline;
+    done := tasks = '{}' or pg_catalog.clock_timestamp() >= deadline;
+    perform justpg._maintain_round_done(done and tasks <> '{}');
+    exit when done;
   end loop;
+
+  if failures <> '{}' then
+    commit;
+    raise exception 'justpg: upkeep failed in %', pg_catalog.array_to_string(failures, ', ')
+      using hint = 'The other tasks ran, and their work is committed.';
+  end if;
 end $$;
 
 comment on procedure justpg.maintain is
-  'Does all upkeep that is due, in short transactions that wait for nobody, until it is done or time_limit has passed. Call it outside a transaction.';
+  'Does all upkeep that is due, in short transactions that wait for nobody, until it is done or time_limit has passed. If a task fails, it finishes the others and then raises an error. With take_turns it does nothing while another caller is at work, or was within the last second. Call it outside a transaction.';

@@ -1,0 +1,54 @@
+create or replace function justpg._stats()
+returns table (kind text, name text, metric text, value double precision)
+language plpgsql security definer set search_path = pg_catalog, pg_temp set lock_timeout = '2s' as $$
+declare
+  now constant timestamptz := clock_timestamp();
+begin
+  return query
+    select 'database', '', m.* from (values
+      ('xid_age', (select age(datfrozenxid) from pg_database where datname = current_database())::float8),
+      ('vacuum_held_xids', (select coalesce(max(xids), 0) from justpg._vacuum_holders)),
+      ('vacuum_held_seconds', (select greatest(date_part('epoch', now - min(since)), 0) from justpg._vacuum_holders)),
+      ('lock_waiters', (select count(*) from justpg._lock_waits)),
+      ('connections', (select sum(numbackends) from pg_stat_database)),
+      ('max_connections', current_setting('max_connections')::float8),
+      ('commits_total', (select xact_commit from pg_stat_database where datname = current_database()))) m;
+
+  return query
+    select 'events', '', m.* from (values
+      ('outbox_backlog', justpg._outbox_backlog()::float8),
+      ('notify_queue_ratio', pg_notification_queue_usage())) m;
+
+  return query select 'cache', '', 'max_bytes', pg_size_bytes(justpg._setting('cache_max_size'))::float8;
+
+  return query
+    select 'table', t.name, m.*
+    from justpg._table_stats t, lateral (values
+      ('bytes', t.bytes::float8), ('live_rows', t.live_rows), ('dead_rows', t.dead_rows), ('writes_total', t.writes)) m
+    order by t.name;
+
+  return query
+    select 'stream', s.stream collate "default", m.*
+    from justpg.streams s
+    left join (select g.stream, max(g.lag) as lag, sum(g.unacknowledged) as unacknowledged, min(g.oldest_at) as oldest_at
+               from justpg.stream_groups g group by g.stream) g on g.stream = s.stream,
+    lateral (values
+      ('length', s.length::float8), ('lag', coalesce(g.lag, 0)), ('unacknowledged', coalesce(g.unacknowledged, 0)),
+      ('oldest_wait_seconds', greatest(date_part('epoch', now - g.oldest_at), 0))) m
+    order by s.stream;
+
+  return query
+    select 'upkeep', u.task, m.*
+    from justpg.upkeep_status() u, lateral (values
+      ('since_run_seconds', case when u.ran_at is not null then greatest(date_part('epoch', now - u.ran_at), 0) end),
+      ('behind_seconds', greatest(date_part('epoch', now - u.behind_since), 0)),
+      ('failing', (u.failing_since is not null)::integer)) m (metric, value)
+    where m.value is not null
+    order by u.task;
+end $$;
+
+create or replace view justpg.stats as
+  select kind, name, metric, value from justpg._stats();
+
+comment on view justpg.stats is
+  'One row for each figure about the database, events, the cache, and each table, queue, stream and upkeep task. A metric that ends in _total only ever rises.';

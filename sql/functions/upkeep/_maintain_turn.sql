@@ -1,0 +1,24 @@
+-- Just under the second that drivers wait between calls, so that a lone one always finds the turn free.
+create or replace function justpg._keep_upkeep_turn()
+returns bigint language sql as $$
+  select setval('justpg._upkeep_turn', justpg._microseconds(clock_timestamp()) + 900000)
+$$;
+
+-- Takes the turn, unless somebody is doing upkeep or just has. Nothing here outlives a transaction
+-- in the connection, so it works behind a transaction pooler, and a caller that dies leaves nothing.
+create or replace function justpg._maintain_turn()
+returns boolean language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+  remaining bigint;
+begin
+  -- Each step holds this lock shared, which covers one that outlasts the turn.
+  if not pg_try_advisory_xact_lock(justpg._lock_class('upkeep turn'), 0) then
+    return false;
+  end if;
+  remaining := pg_sequence_last_value('justpg._upkeep_turn') - justpg._microseconds(clock_timestamp());
+  -- A turn that ends much later comes from a clock that was set back.
+  if remaining between 0 and 1000000 then
+    return false;
+  end if;
+  return justpg._keep_upkeep_turn() > 0;
+end $$;
