@@ -1,0 +1,151 @@
+package tests
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"github.com/alexedwards/scs/v2"
+
+	"github.com/justpg/justpg/driver"
+	"github.com/justpg/justpg/driver/web"
+	"github.com/justpg/justpg/internal/testdb"
+)
+
+// cookieJar is one browser's session cookie.
+type cookieJar struct {
+	sessions *web.Sessions[shopper]
+	cookie   *http.Cookie
+}
+
+func (j *cookieJar) visit(t *testing.T, handle func(http.ResponseWriter, *http.Request) error) (*httptest.ResponseRecorder, error) {
+	r, w := httptest.NewRequestWithContext(t.Context(), "GET", "/", nil), httptest.NewRecorder()
+	if j.cookie != nil {
+		r.AddCookie(j.cookie)
+	}
+	var err error
+	j.sessions.Middleware(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { err = handle(w, r) })).ServeHTTP(w, r)
+	for _, cookie := range w.Result().Cookies() {
+		j.cookie = cookie
+	}
+	return w, err
+}
+
+func (j *cookieJar) session(t *testing.T) (session driver.Session[shopper]) {
+	testdb.Must(j.visit(t, func(_ http.ResponseWriter, r *http.Request) error {
+		session = j.sessions.Get(r)
+		return nil
+	}))(t)
+	return session
+}
+
+func (j *cookieJar) login(t *testing.T, user string, change func(*shopper)) error {
+	_, err := j.visit(t, func(w http.ResponseWriter, r *http.Request) error { return j.sessions.Login(w, r, user, change) })
+	return err
+}
+
+func newCookieJar(db *driver.DB) *cookieJar {
+	return &cookieJar{sessions: web.NewSessions(db, web.SessionConfig[shopper]{Validate: validShopper, Logger: slog.New(slog.DiscardHandler)})}
+}
+
+func addTea(s *shopper) { s.Cart = append(s.Cart, "tea") }
+
+func TestSessionMiddlewareCreatesNothingForStrangers(t *testing.T) {
+	t.Parallel()
+	db := testdb.New(t)
+	jar := newCookieJar(db)
+	for _, cookie := range []*http.Cookie{nil, {Name: "__Host-session", Value: "made-up"}} {
+		jar.cookie = cookie
+		testdb.Equal(t, jar.session(t), driver.Session[shopper]{})
+		testdb.Equal(t, jar.cookie == cookie, true)
+	}
+	testdb.Equal(t, testdb.Value[int](t, db.Pool(), "select count(*) from justpg._sessions"), 0)
+
+	testdb.Check(t, jar.login(t, "ann", nil))
+	testdb.Equal(t, jar.cookie.Value == "made-up", false)
+}
+
+func TestSessionMiddlewareFromCartToLogout(t *testing.T) {
+	t.Parallel()
+	jar := newCookieJar(testdb.New(t))
+	response := testdb.Must(jar.visit(t, func(w http.ResponseWriter, r *http.Request) error { return jar.sessions.Update(w, r, addTea) }))(t)
+	testdb.Equal(t, response.Header(), http.Header{
+		"Set-Cookie":    {"__Host-session=" + jar.cookie.Value + "; Path=/; Max-Age=34560001; HttpOnly; Secure; SameSite=Lax"},
+		"Cache-Control": {"no-store"}, "Vary": {"Cookie"},
+	})
+
+	planted := *jar
+	testdb.Check(t, jar.login(t, "ann", func(s *shopper) { s.Theme = "dark" }))
+	testdb.Equal(t, jar.session(t).UserID, "ann")
+	testdb.Equal(t, jar.session(t).Data, shopper{Cart: []string{"tea"}, Theme: "dark"})
+	testdb.Equal(t, planted.session(t), driver.Session[shopper]{})
+
+	if err := jar.login(t, "bob", func(s *shopper) { s.Cart = make([]string, 3) }); !errors.Is(err, errCartTooBig) {
+		t.Fatalf("an invalid login gave %v", err)
+	}
+	testdb.Equal(t, jar.session(t).UserID, "ann")
+	testdb.Check(t, jar.login(t, "bob", nil))
+	testdb.Equal(t, jar.session(t).Data, shopper{})
+
+	slowTab := *jar
+	_, err := slowTab.visit(t, func(w http.ResponseWriter, r *http.Request) error {
+		testdb.Must(jar.visit(t, jar.sessions.Logout))(t)
+		return jar.sessions.Update(w, r, addTea)
+	})
+	if !errors.Is(err, web.ErrSessionEnded) {
+		t.Errorf("saving after a logout gave %v", err)
+	}
+	testdb.Equal(t, jar.cookie.MaxAge, -1)
+	testdb.Equal(t, slowTab.session(t), driver.Session[shopper]{})
+}
+
+func TestSessionMiddlewareTakesInvalidDataForNoSession(t *testing.T) {
+	t.Parallel()
+	db := testdb.New(t)
+	jar := newCookieJar(db)
+	testdb.Check(t, jar.login(t, "ann", nil))
+	token := jar.cookie.Value
+	testdb.Must(db.Sessions.Update(t.Context(), token, map[string]int{"cart": 1}))(t)
+	testdb.Equal(t, jar.session(t), driver.Session[shopper]{})
+	testdb.Must(jar.visit(t, jar.sessions.Logout))(t)
+	testdb.Equal(t, sessionJSON(t, db, token), "")
+}
+
+func TestSCSStoreNeverRevivesASession(t *testing.T) {
+	t.Parallel()
+	// scs.New would start a memory store, whose goroutine outlives the test.
+	db, manager := testdb.New(t), &scs.SessionManager{Lifetime: time.Hour, Codec: scs.GobCodec{}}
+	store := web.NewSCSStore(db)
+	store.UserID = func(encoded []byte) string {
+		_, values, _ := manager.Codec.Decode(encoded)
+		user, _ := values["user"].(string)
+		return user
+	}
+	manager.Store = scs.CtxStore(store)
+	load := func(token string) context.Context { return testdb.Must(manager.Load(t.Context(), token))(t) }
+	save := func(request context.Context) string {
+		manager.Put(request, "user", "ann")
+		token, _, err := manager.Commit(request)
+		testdb.Check(t, err)
+		return token
+	}
+
+	for name, end := range map[string]func(request context.Context) error{
+		"Destroy": manager.Destroy, "RenewToken": manager.RenewToken,
+		"DeleteUser": func(ctx context.Context) error { _, err := db.Sessions.DeleteUser(ctx, "ann"); return err },
+	} {
+		token := save(load(""))
+		slow := load(token)
+		testdb.Equal(t, manager.GetString(slow, "user"), "ann")
+		testdb.Check(t, end(load(token)))
+		testdb.Exec(t, db.Pool(), "call justpg.maintain()")
+		save(slow)
+		if manager.Exists(load(token), "user") {
+			t.Errorf("a save after %s revived the session", name)
+		}
+	}
+}
