@@ -3,6 +3,7 @@ module github.com/justpg/justpg/bench
 go 1.26.8
 
 require (
+	github.com/go-redis/redis_rate/v10 v10.0.1
 	github.com/jackc/pgx/v5 v5.13.0
 	github.com/justpg/justpg v0.0.0
 	github.com/redis/go-redis/v9 v9.24.0

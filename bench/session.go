@@ -1,0 +1,38 @@
+package main
+
+import (
+	"context"
+	"math/rand/v2"
+	"time"
+)
+
+var _ = register(row{
+	name: "session-touch", about: "10,000 sessions of 100 bytes, 256 callers; justpg writes a session's expiry once a minute", unit: perSecond,
+	targets: []target{{peer: "go-redis GETEX", ratio: 1.5}},
+	setup: func(e *env) []side {
+		db, goRedis := e.justpg(), e.goRedis(e.redis(), manyCallers)
+		var tokens []string
+		check(db.Pool().QueryRow(e.ctx, `select array_agg(justpg.session_create($1::text::jsonb)) from generate_series(1, $2::integer)`,
+			cacheValue, e.scaled(10_000)).Scan(&tokens))
+		// As in steady use, the sessions' next writes are spread over the coming minute.
+		e.sql(`update justpg._sessions set slide_at = now() + random() * interval '1 minute'`, `vacuum analyze`)
+		sets := goRedis.Pipeline()
+		for _, token := range tokens {
+			sets.Set(e.ctx, token, cacheValue, 24*time.Hour)
+		}
+		must(sets.Exec(e.ctx))
+
+		return e.rates(manyCallers, []caller{
+			{"justpg", func(ctx context.Context, r *rand.Rand) error {
+				_, found, err := db.Sessions.Touch(ctx, tokens[r.IntN(len(tokens))])
+				if err == nil && !found {
+					return errMiss
+				}
+				return err
+			}},
+			{"go-redis GETEX", func(ctx context.Context, r *rand.Rand) error {
+				return goRedis.GetEx(ctx, tokens[r.IntN(len(tokens))], 24*time.Hour).Err()
+			}},
+		})
+	},
+})
