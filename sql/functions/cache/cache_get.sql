@@ -28,7 +28,7 @@ $$;
 
 create or replace function justpg.cache_get_many(keys text[])
 returns table (key text, value text) language sql stable as $$
-  select e.key, pg_catalog.convert_from(e.value, 'UTF8') from justpg.cache_get_bytes_many(keys) e
+  select e.key, pg_catalog.convert_from(e.value, 'UTF8') collate "default" from justpg.cache_get_bytes_many(keys) e
 $$;
 
 comment on function justpg.cache_get is 'The value at key, or NULL on a miss. Never writes.';

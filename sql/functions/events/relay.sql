@@ -20,7 +20,7 @@ begin
       return relay;
     end if;
     relay := row(setval('justpg._relay_lease', justpg._microseconds(now) + 1000000),
-                 case when lease = 0 then last_id else 0 end, null, '{}', '-infinity', 1000, now, 0);
+                 case when lease = 0 then last_id else 0 end, null, '{}', 'epoch', 1000, now, 0);
   end if;
 
   if now - relay.writers_read_at > interval '20 milliseconds' then

@@ -1,0 +1,116 @@
+package testdb
+
+import (
+	"fmt"
+	"net"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/justpg/justpg/internal/pgserver"
+)
+
+// A Proxy stands between clients and the test's server, and breaks their connections on request.
+type Proxy struct {
+	// URL reaches the database through the proxy.
+	URL string
+
+	mu       sync.Mutex
+	links    map[*link]bool
+	refusing bool
+}
+
+type link struct {
+	client, server net.Conn
+	stalled        atomic.Bool
+}
+
+// NewProxy forwards a loopback port to the server of url until the test ends.
+func NewProxy(t testing.TB, url string) *Proxy {
+	t.Helper()
+	config := Must(pgconn.ParseConfig(url))(t)
+	network, address := pgconn.NetworkAddress(config.Host, config.Port)
+	listener := Must(net.Listen("tcp", "127.0.0.1:0"))(t)
+	p := &Proxy{URL: atPort(url, listener.Addr().(*net.TCPAddr).Port), links: map[*link]bool{}}
+
+	var running sync.WaitGroup
+	t.Cleanup(func() {
+		_ = listener.Close()
+		p.Refuse(true)
+		p.Drop()
+		running.Wait()
+	})
+	running.Go(func() {
+		for {
+			client, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			server, err := net.Dial(network, address)
+			if err != nil {
+				_ = client.Close()
+				continue
+			}
+			l := &link{client: client, server: server}
+			p.mu.Lock()
+			if p.links[l] = true; p.refusing {
+				l.close()
+			}
+			p.mu.Unlock()
+			running.Go(func() { l.forward(client, server) })
+			running.Go(func() { l.forward(server, client) })
+		}
+	})
+	return p
+}
+
+func atPort(url string, port int) string {
+	return pgserver.With(pgserver.With(url, "host", "127.0.0.1"), "port", fmt.Sprint(port))
+}
+
+func (l *link) forward(from, to net.Conn) {
+	buffer := make([]byte, 32<<10)
+	for {
+		n, err := from.Read(buffer)
+		if l.stalled.Load() {
+			return
+		}
+		if _, writeErr := to.Write(buffer[:n]); err != nil || writeErr != nil {
+			l.close()
+			return
+		}
+	}
+}
+
+func (l *link) close() {
+	_ = l.client.Close()
+	_ = l.server.Close()
+}
+
+// Drop closes the connections that are open now.
+func (p *Proxy) Drop() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for l := range p.links {
+		l.close()
+	}
+	clear(p.links)
+}
+
+// Stall stops forwarding on the connections that are open now, and leaves them open. New ones work.
+func (p *Proxy) Stall() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for l := range p.links {
+		l.stalled.Store(true)
+	}
+}
+
+// Refuse sets whether new connections are closed at once.
+func (p *Proxy) Refuse(refusing bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.refusing = refusing
+}

@@ -1,0 +1,188 @@
+package tests
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/justpg/justpg/driver"
+	"github.com/justpg/justpg/internal/pgserver"
+	"github.com/justpg/justpg/internal/testdb"
+)
+
+// statementCounter counts the statements that each operation sends.
+type statementCounter struct {
+	mu                sync.Mutex
+	statements, calls map[string]int
+}
+
+func newStatementCounter() *statementCounter {
+	return &statementCounter{statements: map[string]int{}, calls: map[string]int{}}
+}
+
+func (*statementCounter) Call(string, time.Duration, error) {}
+func (*statementCounter) CacheRead(bool)                    {}
+func (c *statementCounter) Batch(operation string, size int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.statements[operation]++
+	c.calls[operation] += size
+}
+
+func (c *statementCounter) sent(operation string) (statements, calls int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.statements[operation], c.calls[operation]
+}
+
+func TestBatcherMergesCallsAndAnswersEach(t *testing.T) {
+	t.Parallel()
+	counter := newStatementCounter()
+	db := testdb.New(t, driver.WithObserver(counter))
+	sums := make([]int64, 200)
+	inParallel(t, len(sums), func(i int) (err error) {
+		key := fmt.Sprint("key", i)
+		if err := db.Cache.Set(t.Context(), key, []byte(key), time.Hour); err != nil {
+			return err
+		}
+		if value, _, err := db.Cache.Get(t.Context(), key); string(value) != key {
+			return fmt.Errorf("%s is %q: %w", key, value, err)
+		}
+		sums[i], err = db.Cache.Incr(t.Context(), "counter", 1, driver.NoExpiry)
+		return err
+	})
+	slices.Sort(sums)
+	for i, sum := range sums {
+		testdb.Equal(t, sum, int64(i+1))
+	}
+	if statements, calls := counter.sent("cache_set_bytes"); calls < 200 || statements >= calls {
+		t.Fatalf("%d calls took %d statements", calls, statements)
+	}
+}
+
+func TestBatcherFailsOnlyTheBadCall(t *testing.T) {
+	t.Parallel()
+	db := testdb.New(t)
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	inParallel(t, 200, func(i int) error {
+		ctx, key, ttl, want := t.Context(), fmt.Sprint("key", i), time.Hour, error(nil)
+		switch i % 20 {
+		case 1:
+			key, want = strings.Repeat("k", 2049), driver.ErrTooLarge
+		case 2:
+			key, want = "nul\x00", driver.ErrInvalid
+		case 3:
+			ttl, want = -time.Second, driver.ErrInvalid
+		case 4:
+			ctx, want = cancelled, context.Canceled
+		}
+		if err := db.Cache.Set(ctx, key, []byte("v"), ttl); !errors.Is(err, want) {
+			return fmt.Errorf("call %d: got %w, want %w", i, err, want)
+		}
+		return nil
+	})
+	testdb.Equal(t, testdb.Value[int](t, db.Pool(), "select count(*) from justpg._cache"), 160)
+}
+
+func TestLockedKeysDelayNobodyElse(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	db := testdb.Open(t, pgserver.With(url, "pool_max_conns", "2"))
+	holder := beginOn(t, url, pgx.ReadCommitted)
+	testdb.Exec(t, holder, "select justpg.cache_incr('held' || n, 100) from generate_series(0, 9) n")
+
+	waited := make(chan error, 50)
+	for i := range cap(waited) {
+		go func() {
+			_, err := db.Cache.Incr(t.Context(), fmt.Sprint("held", i%10), 1, driver.NoExpiry)
+			waited <- err
+		}()
+	}
+	impatient, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
+	defer cancel()
+	inParallel(t, 50, func(i int) (err error) {
+		for impatient.Err() == nil && err == nil {
+			_, err = db.Cache.Incr(t.Context(), fmt.Sprint("free", i), 1, driver.NoExpiry)
+		}
+		return err
+	})
+	testdb.Equal(t, len(waited), 0)
+
+	testdb.Check(t, holder.Commit(t.Context()))
+	for range cap(waited) {
+		testdb.Check(t, <-waited)
+	}
+	testdb.Equal(t, cached(t, db, "held3"), "105")
+}
+
+func TestBatchNeverDeadlocksAnApplicationsTransaction(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	db, app := testdb.Open(t, url), testdb.Connect(t, url)
+	running, stop := context.WithCancel(t.Context())
+	inParallel(t, 21, func(i int) (err error) {
+		if i > 0 {
+			for running.Err() == nil && err == nil {
+				err = db.Cache.Set(t.Context(), []string{"a", "z"}[i%2], nil, time.Hour)
+			}
+			return err
+		}
+		defer stop()
+		for range 20 {
+			// Against the batches' order, holding z for long enough that one takes a.
+			_, err = app.Exec(t.Context(), "select justpg.cache_set('z', ''); select pg_sleep(0.005); select justpg.cache_set('a', '')")
+			if err != nil {
+				break
+			}
+		}
+		return err
+	})
+}
+
+func TestHungStatementHoldsUpOnlyItsCallers(t *testing.T) {
+	t.Parallel()
+	proxy := testdb.NewProxy(t, testdb.URL(t))
+	counter := newStatementCounter()
+	db := testdb.Open(t, proxy.URL, driver.WithoutUpkeep(), driver.WithObserver(counter))
+	defer proxy.Drop()
+	testdb.Check(t, db.Cache.Set(t.Context(), "k", []byte("v"), time.Hour))
+	proxy.Stall()
+
+	patient, giveUp := context.WithCancel(t.Context())
+	hung := make(chan error)
+	go func() {
+		_, _, err := db.Cache.Get(patient, "k")
+		hung <- err
+	}()
+	testdb.Eventually(t, "the first get is under way", func() bool { return db.Pool().Stat().AcquiredConns() == 1 })
+	testdb.Equal(t, cached(t, db, "k"), "v")
+	giveUp()
+	if err := <-hung; !errors.Is(err, context.Canceled) {
+		t.Fatal(err)
+	}
+}
+
+func TestCloseEndsWaitingCalls(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	db := testdb.Open(t, url)
+	testdb.Exec(t, beginOn(t, url, pgx.ReadCommitted), "select justpg.cache_set('held', '')")
+	inParallel(t, 11, func(i int) error {
+		if i == 0 {
+			time.Sleep(100 * time.Millisecond)
+			db.Close()
+		}
+		if err := db.Cache.Set(t.Context(), "held", nil, time.Hour); !errors.Is(err, driver.ErrClosed) {
+			return fmt.Errorf("got %w", err)
+		}
+		return nil
+	})
+}

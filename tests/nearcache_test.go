@@ -1,0 +1,114 @@
+package tests
+
+import (
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/justpg/justpg/driver"
+	"github.com/justpg/justpg/internal/testdb"
+)
+
+type nearProgram struct {
+	*driver.DB
+	counter *statementCounter
+}
+
+func openNear(t *testing.T, url string) nearProgram {
+	counter := newStatementCounter()
+	return nearProgram{testdb.Open(t, url, driver.WithNearCache(1<<20, "near:", "it's\\:"), driver.WithObserver(counter)), counter}
+}
+
+func (p nearProgram) isHeldNear(t *testing.T, key string) bool {
+	asked := func() int {
+		near, _ := p.counter.sent("cache_entries")
+		plain, _ := p.counter.sent("cache_get_bytes")
+		return near + plain
+	}
+	before := asked()
+	return cached(t, p.DB, key) != "miss" && asked() == before
+}
+
+func (p nearProgram) hold(t *testing.T, key string, ttl time.Duration) {
+	t.Helper()
+	testdb.Check(t, p.Cache.Set(t.Context(), key, []byte("1"), ttl, "tag"))
+	testdb.Eventually(t, key+" is held near", func() bool {
+		held := p.isHeldNear(t, key)
+		time.Sleep(20 * time.Millisecond) // For the notification of the set itself.
+		return held && p.isHeldNear(t, key)
+	})
+}
+
+func TestNearCacheHearsEveryKindOfWrite(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	near, other := openNear(t, url), testdb.Connect(t, url)
+	for write, want := range map[string]string{
+		"cache_set('near:k', '2')":                                "2",
+		"cache_set_many('{near:k}', '{2}')":                       "2",
+		"cache_incr('near:k')":                                    "2",
+		"cache_fill('near:k', justpg.cache_claim('near:k'), '2')": "2",
+		"cache_expire('near:k', '1 ms')":                          "miss",
+		"cache_delete('near:k')":                                  "miss",
+		"cache_invalidate('tag')":                                 "miss",
+		"cache_delete_prefix('near:k')":                           "miss",
+		"cache_delete_prefix('n')":                                "miss",
+		"cache_delete_prefix('')":                                 "miss",
+		"cache_unwatch('near:'), justpg.cache_set('near:k', '2')": "2",
+	} {
+		near.hold(t, "near:k", time.Hour)
+		testdb.Exec(t, other, "select justpg."+write)
+		testdb.Eventually(t, write+" is seen", func() bool { return cached(t, near.DB, "near:k") == want })
+	}
+}
+
+func TestNearCacheReadsItsOwnWritesAndExpires(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	near := openNear(t, url)
+	for range 5 {
+		near.hold(t, "it's\\:k", time.Hour)
+		tx := beginOn(t, url, pgx.ReadCommitted)
+		testdb.Check(t, near.WithTx(tx).Cache.Set(t.Context(), "it's\\:k", []byte("2"), time.Hour))
+		testdb.Equal(t, cached(t, near.WithTx(tx), "it's\\:k"), "2")
+		testdb.Equal(t, cached(t, near.DB, "it's\\:k"), "1")
+		testdb.Equal(t, near.isHeldNear(t, "it's\\:k"), false)
+		testdb.Check(t, tx.Commit(t.Context()))
+		testdb.Equal(t, cached(t, near.DB, "it's\\:k"), "2")
+	}
+	testdb.Check(t, near.Cache.Set(t.Context(), "near:brief", nil, 200*time.Millisecond))
+	cached(t, near.DB, "near:brief")
+	time.Sleep(200 * time.Millisecond)
+	testdb.Equal(t, cached(t, near.DB, "near:brief"), "miss")
+}
+
+func TestNearCacheLeavesOtherKeysAlone(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	near, listener := openNear(t, url), testdb.Connect(t, url)
+	near.hold(t, "near:k", time.Hour)
+	testdb.Exec(t, listener, `listen "justpg:cache"`)
+	testdb.Exec(t, near.Pool(), `select justpg.cache_set('far', '1'), justpg.cache_set('far', '2'), justpg.cache_delete('far'),
+		justpg.cache_delete_prefix('f'), pg_notify('justpg:cache', 'nothing before this')`)
+	testdb.Equal(t, testdb.Must(listener.WaitForNotification(t.Context()))(t).Payload, "nothing before this")
+}
+
+func TestNearCacheIsBypassedWhileItCannotHear(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	proxy, counter := testdb.NewProxy(t, url), newStatementCounter()
+	near := nearProgram{testdb.Open(t, url, driver.WithListenerURL(proxy.URL), driver.WithNearCache(1<<20, ""), driver.WithObserver(counter)), counter}
+	near.hold(t, "k", time.Hour)
+
+	proxy.Refuse(true)
+	proxy.Stall()
+	testdb.Exec(t, near.Pool(), "select justpg.cache_set('k', '2')")
+	testdb.Eventually(t, "the silence is noticed", func() bool { return cached(t, near.DB, "k") == "2" })
+	testdb.Exec(t, near.Pool(), "select justpg.cache_set('k', '3')")
+	testdb.Equal(t, cached(t, near.DB, "k"), "3")
+
+	proxy.Refuse(false)
+	testdb.Eventually(t, "the near cache is back", func() bool { return near.isHeldNear(t, "k") })
+	testdb.Equal(t, cached(t, near.DB, "k"), "3")
+}
