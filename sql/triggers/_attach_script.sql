@@ -38,8 +38,8 @@ begin
       union all
       select 'tag', justpg._valid_name('each of tags', g) from unnest(tags) g
     ) t (of, text));
-  if cardinality(templates) > 1000 then
-    raise exception 'justpg: keys and tags may hold at most 1000 templates for one table' using errcode = '54000';
+  if cardinality(templates) > 100 then
+    raise exception 'justpg: keys and tags may hold at most 100 templates for one table' using errcode = '54000';
   end if;
   return justpg._triggers_script(tbl, replaced, justpg._invalidation_spec(tbl, templates));
 end $$;

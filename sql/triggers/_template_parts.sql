@@ -23,5 +23,8 @@ begin
       literal := literal || token;
     end if;
   end loop;
+  if cardinality(parts) > 64 then
+    raise exception 'justpg: a template may name at most 32 columns' using errcode = '54000';
+  end if;
   return parts || literal;
 end $$;

@@ -1,0 +1,84 @@
+-- A template as SQL: `name` is the name of its cache marker, which exists for a row if `filled` is true.
+-- A name too long to be in the cache is cut to fit the markers' index, where it does no harm.
+create or replace function justpg._template_sql(source text, template jsonb, forms jsonb)
+returns table (span integer, name text, filled text)
+language sql stable as $function$
+  select case template ->> 'of' when 'key' then -1 else -2 end,
+    format(
+      case template ->> 'of' when 'key' then $$substr(convert_to(%s, 'UTF8'), 1, 2048)$$ else $$convert_to(left(%s, 256), 'UTF8')$$ end,
+      'concat(' || string_agg(
+        case when n % 2 = 1 then quote_literal(part) else format(
+          case forms ->> part
+            when 'boolean' then $$case concat(%1$s) collate "C" when 't' then 'true' when 'f' then 'false' else concat(%1$s) end$$
+            when 'padded' then 'rtrim(concat(%s))'
+            when 'address' then 'concat(%s)::inet::text'
+            else '%s'
+          end,
+          justpg._column_sql(source, part)) end,
+        ', ' order by n) filter (where part <> '') || ')'),
+    coalesce(string_agg(justpg._column_sql(source, part) || ' is distinct from null', ' and ') filter (where n % 2 = 0), 'true')
+  from jsonb_array_elements_text(template -> 'parts') with ordinality p (part, n)
+$function$;
+
+-- A query for the markers of all rows in the given transition tables. A template without columns counts once.
+create or replace function justpg._markers_sql(relations text[], relid text, spec jsonb) returns text
+language sql stable as $$
+  select string_agg(
+    justpg._guarded_sql(
+      format('select (%s)::smallint, %s from %s %s', t.span, t.name, relation,
+        case t.filled when 'true' then 'limit 1' else 'where ' || t.filled end),
+      relid, spec),
+    ' union all ')
+  from unnest(relations) relation, jsonb_array_elements(spec -> 'templates') template,
+    justpg._template_sql('', template, spec -> 'forms') t
+  where t.filled <> 'true' or relation = relations[1]
+$$;
+
+-- The code of a trigger function that invalidates. It writes the markers of _cache_invalidate itself, in one
+-- statement: going through arrays and a call would double what a single-row write pays.
+create or replace function justpg._invalidation_body(spec jsonb) returns text
+language sql stable as $function$
+  with templates as (
+    select n, t.span, 'old_' || n as old_variable, 'new_' || n as new_variable,
+      format('case when %s then %s end', t.filled, t.name) as bare,
+      (select format('case when %s then %s end', o.filled, o.name) from justpg._template_sql('old.', template, spec -> 'forms') o) as from_old,
+      (select format('case when %s then %s end', w.filled, w.name) from justpg._template_sql('new.', template, spec -> 'forms') w) as from_new
+    from jsonb_array_elements(spec -> 'templates') with ordinality listed (template, n),
+      justpg._template_sql('', template, spec -> 'forms') t
+  ), operations (op, relations) as (
+    values ('INSERT', '{pg_am}'::text[]), ('UPDATE', '{pg_am, pg_amop}'), ('DELETE', '{pg_amop}')
+  )
+  select format($$declare
+  %s
+  written bigint;
+begin
+  if tg_level = 'ROW' then
+    %s
+    insert into justpg._cache_markers (span, name) select * from (values %s) m (span, name) where m.name is not null;%s
+  else
+    perform justpg._table_truncated(tg_relid, tg_name, %L);
+  end if;
+  return null;
+end$$,
+    string_agg(format('%s bytea; %s bytea;', old_variable, new_variable), ' '),
+    justpg._read_rows_sql(jsonb_build_array(
+      jsonb_build_object('when', $$tg_op <> 'INSERT'$$, 'row', 'old',
+        'into', array_agg(old_variable), 'direct', array_agg(from_old), 'bare', array_agg(bare)),
+      jsonb_build_object('when', $$tg_op <> 'DELETE'$$, 'row', 'new',
+        'into', array_agg(new_variable), 'direct', array_agg(from_new), 'bare', array_agg(bare))), spec),
+    string_agg(format('((%1$s)::smallint, %2$s), ((%1$s)::smallint, nullif(%3$s, %2$s))', span, new_variable, old_variable), ', '),
+    -- Removing repeats pays only for a large statement, which is worth a plan of its own.
+    (select string_agg(format($$
+  elsif tg_op = %L then
+    insert into justpg._cache_markers (span, name) %s limit 200;
+    get diagnostics written = row_count;
+    if written = 200 then
+      execute %L using tg_relid;
+    end if;$$,
+      op, justpg._markers_sql(relations, 'tg_relid', spec),
+      format('insert into justpg._cache_markers (span, name) select distinct * from (%s) m (span, name)',
+        justpg._markers_sql(relations, '$1', spec))), '')
+     from operations),
+    spec)
+  from templates
+$function$;
