@@ -34,6 +34,18 @@ language sql stable as $$
   where t.filled <> 'true' or relation = relations[1]
 $$;
 
+-- Statements that write those markers. Where many rows can share a name, a large statement's repeats are removed.
+create or replace function justpg._write_markers_sql(relations text[], spec jsonb) returns text
+language sql stable as $function$
+  select format(
+    case when spec -> 'repeats' = 'false' then '%1$s %2$s;' else $$%1$s %2$s limit 200;
+    get diagnostics written = row_count;
+    if written = 200 then execute %3$L using tg_relid; end if;$$ end,
+    write, justpg._markers_sql(relations, 'tg_relid', spec),
+    format('%s select distinct * from (%s) m (span, name)', write, justpg._markers_sql(relations, '$1', spec)))
+  from (values ('insert into justpg._cache_markers (span, name)')) w (write)
+$function$;
+
 -- The code of a trigger function that invalidates. It writes the markers of _cache_invalidate itself, in one
 -- statement: going through arrays and a call would double what a single-row write pays.
 create or replace function justpg._invalidation_body(spec jsonb) returns text
@@ -62,22 +74,10 @@ begin
 end$$,
     string_agg(format('%s bytea; %s bytea;', old_variable, new_variable), ' '),
     justpg._read_rows_sql(jsonb_build_array(
-      jsonb_build_object('when', $$tg_op <> 'INSERT'$$, 'row', 'old',
-        'into', array_agg(old_variable), 'direct', array_agg(from_old), 'bare', array_agg(bare)),
-      jsonb_build_object('when', $$tg_op <> 'DELETE'$$, 'row', 'new',
-        'into', array_agg(new_variable), 'direct', array_agg(from_new), 'bare', array_agg(bare))), spec),
+      jsonb_build_object('row', 'old', 'into', array_agg(old_variable), 'direct', array_agg(from_old), 'bare', array_agg(bare)),
+      jsonb_build_object('row', 'new', 'into', array_agg(new_variable), 'direct', array_agg(from_new), 'bare', array_agg(bare))), spec),
     string_agg(format('((%1$s)::smallint, %2$s), ((%1$s)::smallint, nullif(%3$s, %2$s))', span, new_variable, old_variable), ', '),
-    -- Removing repeats pays only for a large statement, which is worth a plan of its own.
-    (select string_agg(format($$
-  elsif tg_op = %L then
-    insert into justpg._cache_markers (span, name) %s limit 200;
-    get diagnostics written = row_count;
-    if written = 200 then
-      execute %L using tg_relid;
-    end if;$$,
-      op, justpg._markers_sql(relations, 'tg_relid', spec),
-      format('insert into justpg._cache_markers (span, name) select distinct * from (%s) m (span, name)',
-        justpg._markers_sql(relations, '$1', spec))), '')
+    (select string_agg(format(E'\n  elsif tg_op = %L then\n    %s', op, justpg._write_markers_sql(relations, spec)), '')
      from operations),
     spec)
   from templates
