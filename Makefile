@@ -1,0 +1,27 @@
+GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+.PHONY: demo test bench lint generate
+
+demo: ## A short tour, on a private PostgreSQL unless DATABASE_URL is set
+	@scripts/install-packages demo
+	@go run ./cmd/justpg demo
+
+test: ## pgTAP, plpgsql_check and the Go tests, with the race detector. ARGS go to go test
+	@scripts/install-packages test
+	go test -race -timeout 12m -parallel 4 $(ARGS) ./...
+
+bench: ## justpg beside its peers. ARGS go to the benchmark: make bench ARGS="-rows cache -json"
+	@scripts/install-packages bench
+	@go run -C bench . $(ARGS)
+
+lint: bin/golangci-lint
+	go vet ./...
+	go vet -C bench ./...
+	bin/golangci-lint run
+	cd bench && ../bin/golangci-lint run
+
+generate: ## Rewrites docs/sql-reference.md and the schema's checksum, after a change under sql/
+	go test ./tests -count 1 -run 'TestSQLReference|TestReleasedMigrations' -update
+
+bin/golangci-lint: Makefile
+	GOBIN=$(CURDIR)/bin go install $(GOLANGCI_LINT)
