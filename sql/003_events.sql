@@ -2,7 +2,6 @@
 -- publishers append here instead, one row a call, and the relay notifies for them.
 create unlogged table justpg._outbox (
   id bigint generated always as identity (sequence name justpg._outbox_ids) primary key,
-  bytes integer not null,
   -- 't' is text, 'b' is bytes in base64, and 's' is an internal signal.
   kind "char" not null,
   channels text[] not null,

@@ -4,7 +4,11 @@ declare
   wanted constant bytea := justpg._key_bytes(key);
   marked boolean;
 begin
-  perform from justpg._live_cache e where e.key = wanted;
+  -- Most keys that writers invalidate are not cached, and the table says so sooner than the view.
+  perform from justpg._cache e where e.key = wanted;
+  if found then
+    perform from justpg._live_cache e where e.key = wanted;
+  end if;
   -- Also when it is absent: a loader may be about to fill it.
   marked := justpg._cache_invalidate(array[key], null, null);
   return found;

@@ -1,42 +1,53 @@
--- Sends messages when the transaction commits: through the outbox if a relay runs or has left
--- messages there that these must not overtake, and straight to NOTIFY otherwise.
-create or replace function justpg._emit(kind "char", channels text[], payloads text[])
+-- Takes the lock that keeps the relay from stopping, after which its lease stays binding.
+create or replace function justpg._joined_relay()
+returns boolean language sql as $$
+  select case when justpg._relay_lease() <> 0 and pg_try_advisory_xact_lock_shared(justpg._lock_class('outbox writers'), 0)
+              then justpg._relay_runs(justpg._relay_lease()) else false end
+$$;
+
+-- With no relay running, notifies directly and returns true. It returns false where the messages
+-- must still go through the outbox: behind those that a lost relay left, or when there are very many.
+create or replace function justpg._emit_directly(kind "char", channels text[], payloads text[])
 returns boolean language plpgsql as $$
 declare
-  size constant integer := pg_column_size(channels) + pg_column_size(payloads);
-  lease bigint := justpg._relay_lease();
-  notified bigint;
+  notified constant bigint := coalesce(nullif(current_setting('justpg.notified_bytes', true), ''), '0');
+  done text;
 begin
-  if lease = 0 then
-    notified := coalesce(nullif(current_setting('justpg.notified_bytes', true), ''), '0');
+  if justpg._relay_lease() <> 0 then
+    perform pg_advisory_xact_lock_shared(justpg._lock_class('outbox writers'), 0);
+  end if;
+
+  if justpg._relay_lease() = 0 then
     if notified < 8388608 then
-      notified := set_config('justpg.notified_bytes', (notified + size)::text, true);
-      perform justpg._notify(array_fill(kind, array[cardinality(channels)]), channels, payloads);
+      done := set_config('justpg.notified_bytes', (notified + pg_column_size(channels) + pg_column_size(payloads))::text, true);
+      done := justpg._notify(array_fill(kind, array[cardinality(channels)]), channels, payloads);
       -- Publishers that overlap will queue for NOTIFY's lock: ask the drivers for a relay.
       if not pg_try_advisory_xact_lock(justpg._lock_class('direct publisher'), 0) then
-        perform pg_notify('justpg:relay', '');
+        done := pg_notify('justpg:relay', '');
       end if;
       return true;
     end if;
   end if;
 
-  -- The relay cannot stop while this lock is held, so the lease read after it stays binding.
-  if not pg_try_advisory_xact_lock_shared(justpg._lock_class('outbox writers'), 0) then
-    perform pg_advisory_xact_lock_shared(justpg._lock_class('outbox writers'), 0);
-  end if;
-  lease := justpg._relay_lease();
-  if lease = 0 then
-    if notified is null then
-      return justpg._emit(kind, channels, payloads);
-    end if;
+  perform pg_advisory_xact_lock_shared(justpg._lock_class('outbox writers'), 0);
+  if not justpg._relay_runs(justpg._relay_lease()) then
     -- NOTIFY keeps a transaction's messages in memory, so the rest of a large one goes to disk.
-    lease := setval('justpg._relay_lease', 1);
-  end if;
-
-  insert into justpg._outbox (bytes, kind, channels, payloads) values (size, kind, channels, payloads);
-  if not justpg._relay_runs(lease) then
+    perform setval('justpg._relay_lease', 1) where justpg._relay_lease() = 0;
     insert into justpg._outbox_rescues default values on conflict do nothing;
   end if;
+  return false;
+end $$;
+
+-- Sends messages when the transaction commits.
+create or replace function justpg._emit(kind "char", channels text[], payloads text[])
+returns boolean language plpgsql as $$
+begin
+  if not justpg._joined_relay() then
+    if justpg._emit_directly(kind, channels, payloads) then
+      return true;
+    end if;
+  end if;
+  insert into justpg._outbox (kind, channels, payloads) values (kind, channels, payloads);
   return true;
 end $$;
 

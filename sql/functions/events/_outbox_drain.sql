@@ -8,7 +8,8 @@ declare
 begin
   ids := array(select id
                from (select id, sum(bytes) over (order by id rows unbounded preceding) - bytes as bytes_before
-                     from justpg._outbox where id > after_id order by id limit max_rows) oldest
+                     from (select id, pg_column_size(channels) + pg_column_size(payloads) as bytes
+                           from justpg._outbox where id > after_id order by id limit max_rows) oldest) running
                where bytes_before < 4194304);
   if ids = '{}' then
     return 0;
