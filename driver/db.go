@@ -58,7 +58,7 @@ type core struct {
 func Open(ctx context.Context, url string, opts ...Option) (*DB, error) {
 	config, err := pgxpool.ParseConfig(strings.TrimSpace(url))
 	if err != nil {
-		return nil, err
+		return nil, withoutURL(err)
 	}
 	if !strings.Contains(url, "pool_max_conns") {
 		config.MaxConns = max(config.MaxConns, 10)

@@ -67,3 +67,11 @@ func isCallersFault(err error) bool {
 	code := sqlState(err)
 	return code != "" && strings.Contains("22 23 54 55 P0", code[:2])
 }
+
+// withoutURL keeps a malformed URL out of its error: pgx cannot always find the password in one to hide it.
+func withoutURL(err error) error {
+	if parseErr, ok := errors.AsType[*pgconn.ParseConfigError](err); ok {
+		parseErr.ConnString = "the database URL"
+	}
+	return err
+}

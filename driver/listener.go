@@ -56,7 +56,7 @@ func newListener(c *core) (*listener, error) {
 	if c.listenerURL != "" {
 		var err error
 		if l.config, err = pgx.ParseConfig(strings.TrimSpace(c.listenerURL)); err != nil {
-			return nil, err
+			return nil, withoutURL(err)
 		}
 	}
 	l.relay, l.subs = newRelay(l), newSubscriptions(l)

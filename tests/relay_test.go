@@ -106,6 +106,7 @@ func TestRelayHandOverLosesAndReordersNothing(t *testing.T) {
 		conns[i] = testdb.Connect(t, url)
 	}
 	publishing, finish := context.WithCancel(t.Context())
+	defer finish()
 	var unfinished atomic.Int32
 	unfinished.Store(publishers)
 

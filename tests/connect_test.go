@@ -1,0 +1,90 @@
+package tests
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	_ "github.com/jackc/pgx/v5/stdlib"
+
+	"github.com/justpg/justpg/driver"
+	"github.com/justpg/justpg/internal/pgserver"
+	"github.com/justpg/justpg/internal/testdb"
+)
+
+// useCacheAndEvents makes merged calls, then calls in a pgx transaction and in a database/sql one.
+func useCacheAndEvents(t *testing.T, url string) {
+	db := testdb.Open(t, url)
+	use := func(db *driver.DB, name string) error {
+		ctx := t.Context()
+		type page struct{ Title string }
+		want := page{`it's "` + name + `" \ {é}`}
+		key := want.Title
+		err := errors.Join(driver.Set(ctx, db.Cache, key, want, time.Minute), db.Cache.SetMany(ctx, map[string][]byte{key + "2": {0, 255}, key + "3": nil}, driver.NoExpiry, "tag"),
+			db.Events.Publish(ctx, key, []byte{0}), db.Events.PublishJSON(ctx, key, want))
+		got, _, getErr := driver.Get[page](ctx, db.Cache, key)
+		many, manyErr := db.Cache.GetMany(ctx, key+"2", key+"3", "absent")
+		expiry, found, expiryErr := db.Cache.ExpiresAt(ctx, key+"2")
+		sum, sumErr := db.Cache.Incr(ctx, key+"n", 2, time.Minute)
+		deleted, deleteErr := db.Cache.Delete(ctx, key)
+		if err = errors.Join(err, getErr, manyErr, expiryErr, sumErr, deleteErr); err != nil {
+			return err
+		}
+		if got != want || len(many) != 2 || string(many[key+"2"]) != "\x00\xff" || !found || !expiry.IsZero() || sum != 2 || !deleted {
+			return fmt.Errorf("%s: %v %v %v %v %v %v", name, got, many, expiry, found, sum, deleted)
+		}
+		return nil
+	}
+	inParallel(t, 20, func(i int) error { return use(db, fmt.Sprint(i)) })
+	testdb.Check(t, pgx.BeginFunc(t.Context(), db.Pool(), func(tx pgx.Tx) error { return use(db.WithTx(tx), "pgx") }))
+
+	std := testdb.Must(sql.Open("pgx", url))(t)
+	defer std.Close()
+	for range 2 { // The second round would count to 4 if the first had not rolled back.
+		tx := testdb.Must(std.BeginTx(t.Context(), nil))(t)
+		testdb.Check(t, errors.Join(use(db.WithSQLTx(tx), "database/sql"), tx.Rollback()))
+	}
+}
+
+func TestEveryWayToConnect(t *testing.T) {
+	t.Parallel()
+	with := func(parameter, value string) func(*testing.T, string) string {
+		return func(_ *testing.T, url string) string { return pgserver.With(url, parameter, value) }
+	}
+	routes := map[string]func(t *testing.T, url string) string{
+		"pgbouncer":    func(t *testing.T, url string) string { return testdb.PgBouncer(t, url, "transaction") },
+		"serializable": with("default_transaction_isolation", "serializable"),
+		"search path":  with("search_path", "nowhere"),
+		"keywords": func(t *testing.T, url string) string {
+			c := testdb.Must(pgx.ParseConfig(url))(t)
+			return fmt.Sprintf(" host=%s port=%d user=%s password='%s' dbname=%s\r\n", c.Host, c.Port, c.User, c.Password, c.Database)
+		},
+	}
+	for _, mode := range []string{"cache_statement", "cache_describe", "describe_exec", "exec", "simple_protocol"} {
+		routes[mode] = with("default_query_exec_mode", mode)
+	}
+	for name, route := range routes {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			useCacheAndEvents(t, route(t, testdb.URL(t)))
+		})
+	}
+}
+
+func TestErrorsShowNoPassword(t *testing.T) {
+	t.Parallel()
+	port := testdb.Must(pgserver.FreePort())(t)
+	for _, url := range []string{
+		"postgres://u:hunter2@127.0.0.1:%d/d", "postgres://u:hunter2@127.0.0.1:%dx/d", "postgres://u@127.0.0.1:%d/d?password=hunter2&sslmode=x",
+		"host=127.0.0.1 port=%d password=hunter2 sslmode=x", "host=127.0.0.1 port=%d password = 'hunter2", "postgres://u:hunter2@127.0.0.1:%d/d?pool_max_conns=x",
+		"postgres://u:hunter2/#?@127.0.0.1:%d/d", "postgres//u:hunter2@127.0.0.1:%d/d",
+	} {
+		if _, err := driver.Open(t.Context(), fmt.Sprintf(url, port)); err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s: %v", url, err)
+		}
+	}
+}

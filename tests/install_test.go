@@ -1,0 +1,181 @@
+package tests
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/justpg/justpg/driver"
+	"github.com/justpg/justpg/internal/pgserver"
+	"github.com/justpg/justpg/internal/schema"
+	"github.com/justpg/justpg/internal/testdb"
+	migrations "github.com/justpg/justpg/sql"
+)
+
+// runIn runs a program in dir, with env added, and returns its standard output.
+func runIn(t *testing.T, dir string, env []string, name string, args ...string) string {
+	t.Helper()
+	var problems strings.Builder
+	cmd := exec.CommandContext(t.Context(), name, args...)
+	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(os.Environ(), env...), &problems
+	output, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s %s: %v\n%s%s", name, strings.Join(args, " "), err, output, &problems)
+	}
+	return string(output)
+}
+
+// ownedDatabase returns the URL of an empty database, as an owner that is not a superuser.
+func ownedDatabase(t *testing.T) string {
+	url := testdb.Empty(t)
+	role, roleURL := testdb.Role(t, url)
+	conn := testdb.Connect(t, url)
+	testdb.Exec(t, conn, fmt.Sprintf("alter database %s owner to %s", conn.Config().Database, role))
+	return roleURL
+}
+
+var dumpNoise = regexp.MustCompile(`(?m)^\\(un)?restrict .*|justpg_[a-z2-7]{12}`)
+
+func dumpSchema(t *testing.T, url string) string {
+	dump := runIn(t, ".", nil, testdb.Must(pgserver.Binary("pg_dump"))(t), "--schema-only", "--schema=justpg", url)
+	return dumpNoise.ReplaceAllString(dump, "")
+}
+
+func TestEveryWayToInstallGivesTheSameSchema(t *testing.T) {
+	t.Parallel()
+	url := ownedDatabase(t)
+	testdb.Check(t, testdb.Open(t, url).Migrate(t.Context()))
+	want := dumpSchema(t, url)
+	if !strings.Contains(want, "cache_get") {
+		t.Fatal(want)
+	}
+
+	for name, install := range map[string]func(t *testing.T, url string){
+		"tern": func(t *testing.T, url string) {
+			psql(t, url, "create schema if not exists justpg")
+			runIn(t, "..", []string{"DATABASE_URL=" + url}, "go", "tool", "tern", "migrate", "-m", "sql")
+		},
+		"command": func(t *testing.T, url string) {
+			runIn(t, "..", []string{"DATABASE_URL=" + url}, "go", "run", "./cmd/justpg", "migrate")
+		},
+		"psql": func(t *testing.T, url string) {
+			psql(t, url, runIn(t, "..", nil, "go", "run", "./cmd/justpg", "migrate", "--print"))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			url := ownedDatabase(t)
+			for range 2 {
+				install(t, url)
+				testdb.Equal(t, dumpSchema(t, url), want)
+			}
+			testdb.Check(t, testdb.Open(t, url).Migrate(t.Context()))
+			testdb.Equal(t, dumpSchema(t, url), want)
+		})
+	}
+}
+
+func TestManyProgramsMigrateAtOnce(t *testing.T) {
+	t.Parallel()
+	url := testdb.Empty(t)
+	conn := testdb.Connect(t, url)
+	testdb.Exec(t, conn, "create table public.schema_version as select 77 as version")
+	routes := []string{url, testdb.PgBouncer(t, url, "transaction"), pgserver.With(url, "default_transaction_isolation", "serializable")}
+	programs := make([]*driver.DB, 8)
+	for i := range programs {
+		programs[i] = testdb.Open(t, routes[i%len(routes)])
+	}
+	if _, _, err := programs[0].Cache.Get(t.Context(), "k"); !errors.Is(err, driver.ErrNotInstalled) || !strings.Contains(err.Error(), "justpg migrate") {
+		t.Fatal(err)
+	}
+	inParallel(t, len(programs), func(i int) error { return programs[i].Migrate(t.Context()) })
+	testdb.Equal(t, cached(t, programs[0], "k"), "miss")
+	testdb.Equal(t, testdb.Value[int](t, conn, "select version from public.schema_version"), 77)
+}
+
+func TestUpgradeKeepsDataTriggersAndGrants(t *testing.T) {
+	t.Parallel()
+	url := ownedDatabase(t)
+	owner := testdb.Open(t, url)
+	testdb.Check(t, owner.Migrate(t.Context()))
+	role, roleURL := testdb.Role(t, url)
+	psql(t, url, `create table posts (id int primary key); grant all on posts to `+role+`;
+		select justpg.grant_access('`+role+`'), justpg.attach_invalidate('posts', '{"post:{id}"}'), justpg.cache_set('post:1', 'kept');`)
+	app := testdb.Open(t, roleURL)
+	testdb.Equal(t, cached(t, app, "post:1"), "kept")
+
+	// The next release: one more migration, which adds a function and includes the others again.
+	next := fstest.MapFS{}
+	testdb.Check(t, fs.WalkDir(migrations.Files, ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			next[path] = &fstest.MapFile{Data: testdb.Must(migrations.Files.ReadFile(path))(t)}
+		}
+		return err
+	}))
+	names := testdb.Must(fs.Glob(next, "*.sql"))(t)
+	next[fmt.Sprintf("%03d_next.sql", len(names)+1)] = &fstest.MapFile{
+		Data: append([]byte("create function justpg.newer() returns int return 1;\n"), next[names[len(names)-1]].Data...)}
+	psql(t, url, testdb.Must(schema.Render(next))(t))
+
+	testdb.Check(t, app.Migrate(t.Context())) // An older program changes nothing, and carries on.
+	testdb.Equal(t, testdb.Value[int](t, app.Pool(), "select justpg.newer() + version from justpg.schema_version"), len(names)+2)
+	testdb.Equal(t, cached(t, app, "post:1"), "kept")
+	testdb.Exec(t, app.Pool(), "insert into posts values (1)")
+	testdb.Equal(t, cached(t, app, "post:1"), "miss")
+}
+
+// tern applies a migration once, so functions that change after a release need a new migration to carry them.
+func TestReleasedMigrationsDoNotChange(t *testing.T) {
+	t.Parallel()
+	script := testdb.Must(schema.Script())(t)
+	testdb.Check(t, fs.WalkDir(migrations.Files, ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			source, _, _ := strings.Cut(string(testdb.Must(migrations.Files.ReadFile(path))(t)), "{{")
+			if !strings.Contains(script, strings.TrimSpace(source)) {
+				t.Errorf("no migration includes %s", path)
+			}
+		}
+		return err
+	}))
+
+	names := testdb.Must(fs.Glob(migrations.Files, "*.sql"))(t)
+	got := fmt.Sprintf("%s %x\n", names[len(names)-1], sha256.Sum256([]byte(script)))
+	path := filepath.Join("testdata", "schema.sha256")
+	if *update {
+		testdb.Check(t, os.WriteFile(path, []byte(got), 0o644))
+	}
+	if want := string(testdb.Must(os.ReadFile(path))(t)); got != want {
+		t.Fatalf("the SQL has changed. If %s is released, move the includes to a new migration. Then run make generate", strings.Fields(want)[0])
+	}
+}
+
+func TestAccessIsOnlyThroughGrantedFunctions(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	role, roleURL := testdb.Role(t, url)
+	conn := testdb.Connect(t, roleURL)
+	denied := func(statements ...string) {
+		t.Helper()
+		for _, statement := range statements {
+			if _, err := conn.Exec(t.Context(), statement); err == nil || !strings.Contains(err.Error(), "42501") {
+				t.Errorf("%s: %v", statement, err)
+			}
+		}
+	}
+	denied("select justpg.cache_get('k')")
+	testdb.Exec(t, testdb.Connect(t, url), "select justpg.grant_access($1)", role)
+	denied("select from justpg._cache", "select justpg._signal('c', '{p}')", "select justpg.configure('cache_max_size', '1')",
+		"select justpg.grant_access(current_user)", "update justpg.settings set value = '1'")
+	testdb.Equal(t, psql(t, roleURL, `
+		select justpg.cache_set('k', '1'::jsonb), justpg.cache_set_many('{m}', '{2}'), justpg.publish('c', '{}'::json),
+		       justpg.cache_add('a', 'v'), justpg.cache_fill('f', justpg.cache_claim('f'), 'v'), justpg.cache_watch('near:');
+		select justpg.cache_get('k'), (select value from justpg.cache_get_many('{m}')), justpg.cache_expires_at('x'), justpg.cache_delete_many('{k}');
+		call justpg.maintain(); call justpg.relay();`), "|||t|t|\n1|2||1\n")
+}
