@@ -60,7 +60,7 @@ func decisionColumns(d *Decision) []any {
 
 // The waits come as nanoseconds, with Never for NULL.
 const decisionNames = `allowed, remaining,
-	coalesce((date_part('epoch', retry_after) * 1e9::float8)::bigint, 9223372036854775807),
+	case when allowed then 0 else coalesce((date_part('epoch', retry_after) * 1e9::float8)::bigint, 9223372036854775807) end,
 	(date_part('epoch', reset_after) * 1e9::float8)::bigint`
 
 var rateLimitHit = &operation[Decision]{

@@ -16,14 +16,14 @@ create type justpg._rl_state as (
 -- Unlogged: a crash hands every key a fresh allowance, and no hit waits for the disk.
 create unlogged table justpg._rate_limits (
   period bigint not null,
-  -- The latest request. ON CONFLICT can see a batch's arguments only as columns.
+  sweep_at bigint not null,
+  -- max, cost and places are the latest batch's, since ON CONFLICT and RETURNING see only columns.
   max bigint,
   cost bigint,
-  hits bigint,
-  sweep_at bigint not null,
   algorithm "char" not null,
   key text collate "C" not null,
   state justpg._rl_state,
+  places integer[],
   primary key (key, period, algorithm)
 ) with (
   fillfactor = 50,
@@ -31,6 +31,9 @@ create unlogged table justpg._rate_limits (
   autovacuum_vacuum_cost_delay = 0,
   vacuum_truncate = false
 );
+
+-- Stored as it is, a state's fields can be read without copying it. It stays under 2 kB.
+alter table justpg._rate_limits alter state set storage plain;
 
 create index _rate_limits_sweep on justpg._rate_limits (sweep_at);
 

@@ -2,6 +2,7 @@
 {{ template "functions/ratelimit/_rl_period.sql" }}
 {{ template "functions/ratelimit/_rl_algorithm.sql" }}
 {{ template "functions/ratelimit/_rl_amount.sql" }}
+{{ template "functions/ratelimit/_rl_mul_div.sql" }}
 {{ template "functions/ratelimit/_rl_fixed.sql" }}
 {{ template "functions/ratelimit/_rl_bucket.sql" }}
 {{ template "functions/ratelimit/_rl_sliding.sql" }}

@@ -6,8 +6,10 @@ create or replace function justpg._rl_apply(
 ) returns justpg._rl_state
 language sql immutable as $$
   select case algorithm
-    when 'f' then justpg._rl_fixed(state, period, max, cost, hits, greatest(now, (state).decided_at))
-    when 'b' then justpg._rl_bucket(state, period, max, cost, hits, greatest(now, (state).decided_at))
+    when 'f' then justpg._rl_fixed(
+      (state).expires_at, (state).used, period, max, cost, hits, greatest(now, (state).decided_at))
+    when 'b' then justpg._rl_bucket(
+      (state).expires_at, (state).slack, period, max, cost, hits, greatest(now, (state).decided_at))
     else justpg._rl_sliding(state, period, max, cost, hits, greatest(now, (state).decided_at))
   end
 $$;

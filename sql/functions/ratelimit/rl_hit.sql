@@ -43,7 +43,7 @@ comment on function justpg.rl_hit(text, bigint, interval, bigint, text) is
 create or replace function justpg.rl_hit_many(
   keys text[], maxes bigint[], periods interval[], costs bigint[] default null, algorithms text[] default null
 ) returns table (allowed boolean, remaining bigint, retry_after interval, reset_after interval)
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_hashagg = off as $$
 declare
   size integer := cardinality(justpg._valid_array('keys', keys));
   now bigint := justpg._rl_micros(clock_timestamp());
@@ -53,44 +53,45 @@ begin
   costs := justpg._valid_array('costs', coalesce(costs, array_fill(1::bigint, array[size])), size);
   algorithms := justpg._valid_array('algorithms', coalesce(algorithms, array_fill('fixed'::text, array[size])), size);
 
-  -- Equal hits on one limit are decided together: the first `granted` of them pass.
+  if (maxes[1] = all(maxes) and costs[1] = all(costs)) is not true then
+    if exists (
+      select from justpg._rl_calls(keys, maxes, periods, costs, algorithms) c
+      group by c.key collate "C", c.period, c.algorithm
+      having min(c.max) <> max(c.max) or min(c.cost) <> max(c.cost)
+    ) then
+      return query select * from justpg._rl_hit_in_turn(keys, maxes, periods, costs, algorithms);
+      return;
+    end if;
+  end if;
+
+  -- The hits on each limit are equal, so they are decided together: the first `granted` of them pass.
   return query
-  with runs as (
-    select c.key, c.period, c.algorithm, min(c.max) as max, min(c.cost) as cost, count(*) as hits,
-      array_agg(c.place) as places, min(c.max) <> max(c.max) or min(c.cost) <> max(c.cost) as mixed
+  with written as (
+    insert into justpg._rate_limits as l (key, period, algorithm, max, cost, places, sweep_at, state)
+    select c.key collate "C", c.period, c.algorithm, min(c.max), min(c.cost), array_agg(c.place), now + c.period,
+      justpg._rl_apply(null, c.algorithm, c.period, min(c.max), min(c.cost), count(*), now)
     from justpg._rl_calls(keys, maxes, periods, costs, algorithms) c
     group by 1, 2, 3
     order by 1, 2, 3
-  ), written as (
-    insert into justpg._rate_limits as l (key, period, algorithm, max, cost, hits, sweep_at, state)
-    select r.key, r.period, r.algorithm, r.max, r.cost, r.hits, now + r.period,
-      justpg._rl_apply(null, r.algorithm, r.period, r.max, r.cost, r.hits, now)
-    from runs r
-    where not exists (select from runs where mixed)
     on conflict on constraint _rate_limits_pkey do update
-    set state = justpg._rl_apply(l.state, l.algorithm, l.period, excluded.max, excluded.cost, excluded.hits, now)
-    returning l.key, l.period, l.algorithm, (l.state).granted, l.state
-  ), turns as (
-    -- No nested loop can run a full join, whatever sizes the planner expects.
-    select unnest(r.places) as place, generate_series(w.granted - 1, w.granted - r.hits, -1) as later_grants,
-      r.algorithm, r.period, r.max, r.cost, w.state,
-      justpg._rl_remaining(w.state, r.max) as last_remaining,
-      justpg._rl_retry_after(w.state, false) as wait,
-      justpg._rl_reset_after(w.state) as last_reset
-    from runs r full join written w using (key, period, algorithm)
+    set max = excluded.max, cost = excluded.cost, places = excluded.places, state = justpg._rl_apply(
+      l.state, l.algorithm, l.period, excluded.max, excluded.cost, cardinality(excluded.places), now)
+    returning l.period, l.algorithm, l.max, l.cost, l.places, (l.state).granted, (l.state).slack,
+      justpg._rl_remaining(l.state, l.max) as last_remaining, justpg._rl_retry_after(l.state, false) as wait,
+      justpg._rl_reset_after(l.state) as last_reset
   )
-  select t.later_grants >= 0,
-    t.last_remaining + greatest(t.later_grants, 0) * t.cost,
-    case when t.later_grants >= 0 then interval '0' else t.wait end,
-    case when t.algorithm = 'b' and t.later_grants > 0
-      then justpg._rl_earlier_reset(t.state, t.period, t.max, t.later_grants * t.cost) else t.last_reset end
-  from turns t
-  where t.later_grants is not null
+  -- `later` counts the hits granted after this one, whose effect its answer must not show.
+  select t.later >= 0,
+    t.last_remaining + greatest(t.later, 0) * t.cost,
+    case when t.later >= 0 then interval '0' else t.wait end,
+    case when t.later > 0 and t.algorithm = 'b'
+      then t.last_reset - justpg._rl_mul_div(t.later * t.cost, t.period, t.slack, t.max) * interval '1 microsecond'
+      else t.last_reset end
+  from (
+    select w.*, unnest(w.places) as place, generate_series(w.granted - 1, w.granted - cardinality(w.places), -1) as later
+    from written w
+  ) t
   order by t.place;
-
-  if not found then
-    return query select * from justpg._rl_hit_in_turn(keys, maxes, periods, costs, algorithms);
-  end if;
 end
 $$;
 
