@@ -22,7 +22,9 @@ type commands struct {
 
 	Migrate migrateCommand `cmd:"" help:"Install or upgrade the schema."`
 	Dev     devCommand     `cmd:"" help:"Start a private PostgreSQL with justpg, and serve it."`
-	Serve   serveCommand   `cmd:"" help:"Relay events and do upkeep, for programs that do not use the Go driver."`
+	Serve   serveCommand   `cmd:"" help:"Serve the dashboard and /metrics, relay events and do upkeep."`
+	Stats   statsCommand   `cmd:"" help:"Print figures about tables, queues, streams and upkeep."`
+	Doctor  doctorCommand  `cmd:"" help:"Check the installation and the server, and say what to fix. Exits with 1 on a failure."`
 }
 
 // database is the flag that every command shares.
@@ -31,8 +33,18 @@ type database struct {
 }
 
 // open connects for a short command, which leaves relaying and upkeep to others.
-func (d database) open(ctx context.Context) (*driver.DB, error) {
-	return d.openWith(ctx, driver.WithoutRelay(), driver.WithoutUpkeep())
+// It prepares no named statement, so it works through any pooler.
+func (d database) open(ctx context.Context, opts ...driver.Option) (*driver.DB, error) {
+	if url := strings.TrimSpace(d.URL); url != "" && !strings.Contains(url, "default_query_exec_mode") {
+		separator := " "
+		if strings.HasPrefix(url, "postgres://") || strings.HasPrefix(url, "postgresql://") {
+			if url, separator = strings.TrimRight(url, "?&"), "?"; strings.Contains(url, "?") {
+				separator = "&"
+			}
+		}
+		d.URL = url + separator + "default_query_exec_mode=cache_describe"
+	}
+	return d.openWith(ctx, append(opts, driver.WithoutRelay(), driver.WithoutUpkeep())...)
 }
 
 func (d database) openWith(ctx context.Context, opts ...driver.Option) (*driver.DB, error) {

@@ -4,15 +4,27 @@ import (
 	"context"
 	"log/slog"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/justpg/justpg/driver"
+	"github.com/justpg/justpg/driver/metrics"
 )
 
 type serveCommand struct {
+	listenerFlag
+	httpFlags
+}
+
+type listenerFlag struct {
 	ListenerURL string `env:"JUSTPG_LISTENER_URL" placeholder:"URL" help:"A direct URL for LISTEN, if the database URL goes through a transaction pooler."`
 }
 
+// Validate runs as the flags are parsed, before anything connects or listens.
+func (c serveCommand) Validate() error { return c.checkHTTP() }
+
 func (c serveCommand) Run(ctx context.Context, target database) error {
-	db, err := target.openWith(ctx, driver.WithListenerURL(c.ListenerURL))
+	observer := metrics.NewObserver()
+	db, err := target.openWith(ctx, driver.WithListenerURL(c.ListenerURL), driver.WithObserver(observer))
 	if err != nil {
 		return err
 	}
@@ -21,6 +33,10 @@ func (c serveCommand) Run(ctx context.Context, target database) error {
 		return err
 	}
 	slog.Info("justpg: relaying events and doing upkeep")
+
+	// Each server runs until ctx ends, and one that fails stops the others.
+	servers, ctx := errgroup.WithContext(ctx)
+	servers.Go(func() error { return c.serveHTTP(ctx, db, observer) })
 	<-ctx.Done()
-	return nil
+	return servers.Wait()
 }

@@ -40,10 +40,10 @@ begin
   return query
     select 'upkeep', u.task, m.*
     from justpg.upkeep_status() u, lateral (values
-      ('since_run_seconds', case when u.ran_at is not null then greatest(date_part('epoch', now - u.ran_at), 0) end),
+      -- If it has never run, it has not since the server started.
+      ('since_run_seconds', greatest(date_part('epoch', now - coalesce(u.ran_at, pg_postmaster_start_time())), 0)),
       ('behind_seconds', greatest(date_part('epoch', now - u.behind_since), 0)),
-      ('failing', (u.failing_since is not null)::integer)) m (metric, value)
-    where m.value is not null
+      ('failing', (u.failing_since is not null)::integer)) m
     order by u.task;
 end $$;
 
