@@ -7,8 +7,6 @@ import (
 	"time"
 )
 
-const writers = 64
-
 // Adding at most 30% to each write leaves this much of the rate.
 var triggerTargets = []target{{peer: "no trigger", ratio: 0.77}}
 
