@@ -63,6 +63,12 @@ alter table articles disable trigger all;
 select alike((select problem from justpg.attachments), '%is disabled%');
 select justpg.attach_invalidate('articles', array['post:{number}']);
 select is(invalidated($$insert into articles values (3)$$, 'post:3'), '{post:3}', 'attaching enables the triggers');
+do $$ begin
+  execute (select format('drop trigger %I on articles', tgname) from pg_trigger where tgrelid = 'articles'::regclass and tgname like '%update');
+end $$;
+select alike((select problem from justpg.attachments), '%was dropped%');
+select justpg.attach_invalidate('articles', array['post:{number}']);
+select is((select problem from justpg.attachments), null, 'attaching puts a dropped trigger back');
 create table parent (number numeric not null) partition by range (number);
 select throws_like($$alter table parent attach partition articles default$$, '%detach_first%',
   'a table cannot move under a parent whose writes would bypass its triggers');

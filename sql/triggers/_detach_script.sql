@@ -10,7 +10,7 @@ begin
     raise exception 'justpg: kind must be invalidate, notify, enqueue or stream, not %', quote_literal(kind) using errcode = '22023';
   end if;
 
-  select a.function_id, a.spec into attachment from justpg._attachments a
+  select a.function_id, a.spec, a.stray into attachment from justpg._attachments a
   where a.relid = tbl and a.kind = coalesce(_detach_script.kind, a.kind)
     and (_detach_script.target is null or a.target = _detach_script.target
       or a.spec -> 'templates' @> jsonb_build_array(jsonb_build_object('text', _detach_script.target)))
@@ -19,5 +19,6 @@ begin
     return null;
   end if;
   return justpg._triggers_script(tbl, array[attachment.function_id], justpg._invalidation_spec(tbl, array(
-    select t from jsonb_array_elements(attachment.spec -> 'templates') t where t ->> 'text' <> target)));
+    select t from jsonb_array_elements(attachment.spec -> 'templates') t
+    where t ->> 'text' <> target and not attachment.stray)));
 end $$;

@@ -9,10 +9,17 @@ select a.relid::regclass as tbl, a.kind, a.target,
      left join justpg._column_forms c on c.relid = a.relid and c.column_name = used.key
      where c.form is distinct from used.value
      order by c.form nulls first limit 1),
-    (select format('trigger %I on %s is disabled', t.tgname, t.tgrelid::regclass)
+    (select format('trigger %I on %s is %s', t.tgname, t.tgrelid::regclass,
+       case t.tgenabled when 'D' then 'disabled' else 'not enabled as it was when attached' end)
      from pg_catalog.pg_trigger t
-     where t.tgrelid = any (a.tables) and t.tgfoid = a.function_id and t.tgenabled = 'D'
+     where t.tgrelid = any (a.tables) and t.tgfoid = a.function_id
+       and (t.tgenabled = 'D' or (t.tgenabled = 'R') <> (t.tgname::text like '%replica'))
      limit 1),
+    (select 'one of its triggers was dropped'
+     from pg_catalog.pg_trigger t
+     where t.tgrelid = a.relid and t.tgfoid = a.function_id
+     having count(*) filter (where t.tgname::text ~ '_(insert|update|delete|truncate)$') < 4
+       and count(*) filter (where t.tgname::text ~ '_(row|truncate)$') < 2),
     (select format('%s is newer than the attachment, so %s aimed straight at it is missed',
        c.oid::regclass, case when c.relispartition then 'a TRUNCATE' else 'a write' end)
      from pg_catalog.pg_class c
