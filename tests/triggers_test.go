@@ -198,3 +198,30 @@ func TestTemplatesKeepRandomTextAndColumnNames(t *testing.T) {
 		testdb.Check(t, tx.Rollback(context.Background()))
 	}
 }
+
+func TestTriggersOnALogicalReplicationSubscriber(t *testing.T) {
+	t.Parallel()
+	server := testdb.Must(pgserver.StartLocal(t.Context(), "fsync=off", "wal_level=logical", "wal_retrieve_retry_interval=50ms"))(t)
+	t.Cleanup(func() { testdb.Check(t, server.Stop()) })
+	publisher := testdb.Connect(t, server.URL)
+	testdb.Exec(t, publisher, "create table posts (id bigint primary key, body text); insert into posts values (1); create publication posts for table posts")
+	// Within one server, a subscription cannot create its own slot.
+	testdb.Exec(t, publisher, "select pg_create_logical_replication_slot('posts', 'pgoutput')")
+	testdb.Exec(t, publisher, "create database subscriber")
+
+	db := testdb.Open(t, pgserver.With(server.URL, "dbname", "subscriber"))
+	testdb.Check(t, db.Migrate(t.Context()))
+	testdb.Exec(t, db.Pool(), attachedPosts)
+	invalidatedBy := func(conn testdb.Querier, statement string) {
+		t.Helper()
+		testdb.Exec(t, db.Pool(), "select justpg.cache_set('post:1', 'old')")
+		testdb.Exec(t, conn, statement)
+		testdb.Eventually(t, statement+" invalidates", func() bool {
+			return testdb.Value[bool](t, db.Pool(), "select justpg.cache_get('post:1') is null")
+		})
+	}
+	invalidatedBy(db.Pool(), "create subscription posts connection '"+server.URL+"' publication posts with (create_slot = false)")
+	invalidatedBy(publisher, "update posts set body = 'new'")
+	invalidatedBy(publisher, "truncate posts")
+	testdb.Equal(t, testdb.Value[int](t, db.Pool(), "select count(*) from justpg.stream_read('changes')"), 0)
+}
