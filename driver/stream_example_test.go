@@ -3,7 +3,6 @@ package driver_test
 import (
 	"context"
 	"fmt"
-	"log"
 
 	"github.com/justpg/justpg/driver"
 	"github.com/justpg/justpg/internal/testdb"
@@ -16,14 +15,14 @@ func ExampleStreams_Follow() {
 
 	for _, status := range []string{"placed", "paid", "shipped"} {
 		if err := db.Streams.Append(ctx, "order:42", status); err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 	}
 
 	// To resume after a restart, store entry.Seq and pass it in place of Oldest.
 	for entry, err := range db.Streams.Follow(ctx, "order:42", driver.Oldest) {
 		if err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 		fmt.Println(string(entry.Payload))
 		if string(entry.Payload) == `"shipped"` {
@@ -43,7 +42,7 @@ func ExampleStreams_Consume() {
 	defer db.Close()
 
 	if err := db.Streams.Append(ctx, "orders", map[string]int{"id": 42}); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 
 	err := db.Streams.Consume(ctx, "orders", "billing", driver.ConsumerConfig{},
@@ -53,7 +52,7 @@ func ExampleStreams_Consume() {
 			return nil
 		})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	// Output: attempt 1: {"id": 42}
 }

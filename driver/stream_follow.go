@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"strings"
+	"slices"
 	"time"
 )
 
@@ -74,7 +74,7 @@ func outlast[T any](ctx context.Context, c *core, call func() (T, error)) (resul
 // resources, contention, a timeout, or a failover that has not finished.
 func isOutage(err error) bool {
 	if code := sqlState(err); code != "" {
-		return strings.Contains("08 25 40 53 55 57", code[:2])
+		return slices.Contains([]string{"08", "25", "40", "53", "55", "57"}, code[:2])
 	}
 	return !errors.Is(err, ErrClosed)
 }

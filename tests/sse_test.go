@@ -36,7 +36,7 @@ func serveEvents(t *testing.T, handler http.Handler) (connect func(name, lastID 
 		t.Helper()
 		request := testdb.Must(http.NewRequestWithContext(t.Context(), http.MethodGet, server.URL+"?name="+name, nil))(t)
 		request.Header.Set("Last-Event-ID", lastID)
-		response, err := server.Client().Do(request) //nolint:bodyclose // At cleanup.
+		response, err := server.Client().Do(request)
 		testdb.Check(t, err)
 		t.Cleanup(func() { _ = response.Body.Close() })
 		return &eventSource{t: t, response: response, lines: bufio.NewScanner(response.Body), lastID: lastID}
