@@ -3,6 +3,7 @@ package driver
 import (
 	"bytes"
 	"context"
+	"runtime"
 	"sync"
 	"time"
 )
@@ -14,7 +15,7 @@ const (
 
 	// Further statements overlap the client's work with the server's, once enough calls wait.
 	maxFlights       = 3
-	minOverlapCalls  = 8
+	minOverlapCalls  = 32
 	flightStallAfter = 200 * time.Millisecond
 )
 
@@ -52,6 +53,7 @@ type lane[Out any] struct {
 	queue       []*call[Out]
 	flights     int
 	flyingCalls int
+	lastBatch   int
 	// era counts the times that stalled flights were written off.
 	era   int
 	stall *time.Timer
@@ -87,6 +89,14 @@ func (l *lane[Out]) call(ctx context.Context, args []any, size int) (Out, error)
 	switch {
 	case l.joinBlocked(c):
 		l.mu.Unlock()
+	case l.flights == 0 && len(l.queue) == 0 && l.lastBatch > 1:
+		// The callers who were just answered with this one are about to call again: let them run first.
+		l.flights++
+		l.enqueue(c)
+		era := l.era
+		l.mu.Unlock()
+		runtime.Gosched()
+		l.land(era, 0)
 	case l.flights == 0 && len(l.queue) == 0:
 		l.flights++
 		l.flyingCalls++
@@ -96,13 +106,20 @@ func (l *lane[Out]) call(ctx context.Context, args []any, size int) (Out, error)
 		l.settle(alone, l.send(ctx, alone, batchLockWait))
 		l.land(era, 1)
 	default:
-		if l.queue = append(l.queue, c); len(l.queue) == 1 {
-			l.stall.Reset(flightStallAfter)
-		}
+		l.enqueue(c)
 		l.launchIfDue()
 		l.mu.Unlock()
 	}
 	return l.await(c)
+}
+
+// enqueue adds calls to the next batch. The caller holds mu.
+func (l *lane[Out]) enqueue(calls ...*call[Out]) {
+	if len(l.queue) == 0 {
+		l.queue = make([]*call[Out], 0, l.lastBatch)
+		l.stall.Reset(flightStallAfter)
+	}
+	l.queue = append(l.queue, calls...)
 }
 
 func (l *lane[Out]) await(c *call[Out]) (Out, error) {
@@ -146,6 +163,7 @@ func (l *lane[Out]) launchIfDue() {
 		}
 		l.flights++
 		l.flyingCalls += len(calls)
+		l.lastBatch = len(calls)
 		if !l.core.spawn(func() {
 			err := l.sendForAll(calls, batchLockWait)
 			l.land(era, len(calls))

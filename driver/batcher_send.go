@@ -171,7 +171,7 @@ func (l *lane[Out]) serveBlocked() {
 			l.blocked[row] = append(stillWaiting(calls), l.blocked[row]...)
 		} else if err == nil {
 			// The row is free again: those who came since go back to the batches.
-			l.queue = append(l.queue, l.blocked[row]...)
+			l.enqueue(l.blocked[row]...)
 			l.blocked[row] = nil
 			l.launchIfDue()
 		}

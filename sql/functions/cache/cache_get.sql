@@ -1,10 +1,9 @@
 create or replace function justpg.cache_get_bytes(key text)
 returns bytea language plpgsql stable security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
 declare
-  wanted constant bytea := justpg._key_bytes(key);
   value bytea;
 begin
-  select e.value into value from justpg._live_cache e where e.key = wanted;
+  select e.value into value from justpg._live_cache e where e.key = justpg._key_bytes(cache_get_bytes.key);
   return value;
 end $$;
 

@@ -1,10 +1,9 @@
 create or replace function justpg.cache_set_bytes(key text, value bytea, ttl interval default '1 hour', tags text[] default '{}')
 returns void language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
-declare
-  expiry constant timestamptz := justpg._expiry(clock_timestamp(), ttl);
 begin
   insert into justpg._cache as e (db, key, value, expires_at, sweep_at, tags)
-  values (-1, justpg._key_bytes(key), justpg._valid_value('value', value), expiry, expiry, justpg._valid_tags(tags))
+  select -1, justpg._key_bytes(key), justpg._valid_value('value', value), expiry, expiry, justpg._valid_tags(tags)
+  from (select justpg._expiry(clock_timestamp(), ttl)) given(expiry)
   {{ template "functions/cache/overwrite.sql" }};
 end $$;
 
