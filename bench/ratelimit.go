@@ -83,6 +83,12 @@ func limiters(e *env, count int) []caller {
 		ours("justpg", driver.FixedWindow),
 		ours("justpg bucket", driver.TokenBucket),
 		ours("justpg sliding", driver.SlidingWindow),
+		hitter("justpg two limits", func(ctx context.Context, key string) (bool, error) {
+			decision, _, err := db.RateLimits.HitAll(ctx,
+				driver.Hit{Key: key, Limit: driver.Limit{Max: rateMax, Period: time.Minute}},
+				driver.Hit{Key: key, Limit: driver.Limit{Max: rateMax, Period: time.Hour}})
+			return decision.Allowed, err
+		}),
 		hitter("redis_rate", func(ctx context.Context, key string) (bool, error) {
 			result, err := redisRate.Allow(ctx, key, redis_rate.Limit{Rate: rateMax, Burst: rateMax, Period: ratePeriod})
 			return err == nil && result.Allowed == 1, err

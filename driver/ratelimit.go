@@ -47,13 +47,6 @@ type Decision struct {
 // Never is the RetryAfter of a hit that no wait can make room for.
 const Never time.Duration = math.MaxInt64
 
-// A Hit is one of several that pass or fail together.
-type Hit struct {
-	Key   string
-	Limit Limit
-	Cost  int64 // 1 if zero
-}
-
 func decisionColumns(d *Decision) []any {
 	return []any{&d.Allowed, &d.Remaining, (*int64)(&d.RetryAfter), (*int64)(&d.ResetAfter)}
 }
@@ -85,33 +78,6 @@ func (r RateLimits) HitN(ctx context.Context, key string, limit Limit, cost int6
 // and other hits on key wait until the transaction ends.
 func (r RateLimits) HitInTx(ctx context.Context, key string, limit Limit, cost int64) (Decision, error) {
 	return rateLimitHit.call(ctx, r.scope, key, limit.Max, limit.Period, cost, limit.algorithm())
-}
-
-// HitAll makes all the hits, or none if any would be denied. It returns the decision of the tightest
-// limit and its index in hits: the one with the longest wait if denied, else the one with least left.
-func (r RateLimits) HitAll(ctx context.Context, hits ...Hit) (decision Decision, tightest int, err error) {
-	return RateLimits{r.detached()}.HitAllInTx(ctx, hits...)
-}
-
-// HitAllInTx is to [RateLimits.HitAll] what [RateLimits.HitInTx] is to [RateLimits.HitN].
-func (r RateLimits) HitAllInTx(ctx context.Context, hits ...Hit) (decision Decision, tightest int, err error) {
-	if len(hits) == 1 {
-		// Alone, a hit can be merged with those of other callers.
-		decision, err = r.HitInTx(ctx, hits[0].Key, hits[0].Limit, cmp.Or(hits[0].Cost, 1))
-		return decision, 0, err
-	}
-	keys, algorithms := make([]string, len(hits)), make([]string, len(hits))
-	maxes, costs := make([]int64, len(hits)), make([]int64, len(hits))
-	periods := make([]time.Duration, len(hits))
-	for i, h := range hits {
-		keys[i], costs[i] = h.Key, cmp.Or(h.Cost, 1)
-		maxes[i], periods[i], algorithms[i] = h.Limit.Max, h.Limit.Period, h.Limit.algorithm()
-	}
-	decision, err = queryOne(ctx, r.scope, func(d *Decision) []any { return append(decisionColumns(d), &tightest) },
-		"select "+decisionNames+", tightest - 1"+
-			" from justpg.rl_hit_all($1::text[], $2::bigint[], $3::interval[], $4::bigint[], $5::text[])",
-		keys, maxes, periods, costs, algorithms)
-	return decision, tightest, err
 }
 
 // Peek says whether a hit of cost would pass, and how much is left now. It uses nothing.

@@ -87,6 +87,11 @@ select results_eq(
   $$select allowed, remaining from justpg.rl_hit_many('{m,m,m,m}', '{5,5,5,6}', '{1 hour,1 hour,1 hour,1 hour}', '{4,2,1,1}')$$,
   $$values (true, 1::bigint), (false, 1), (true, 0), (true, 0)$$, 'a batch of mixed costs and maxes');
 select is((select remaining from justpg.rl_peek('m', 10, '1 hour')), 4::bigint, 'which is stored');
+set work_mem = '64kB';
+select is(max(h.ordinality) filter (where h.allowed), 6000::bigint, 'a batch that spills to disk still allows the first hits')
+from justpg.rl_hit_many(array(select 'spill' || i % 2 from generate_series(1, 20000) i),
+  array_fill(3000, '{20000}'), array_fill(interval '1 hour', '{20000}')) with ordinality h;
+reset work_mem;
 select is_empty($$select * from justpg.rl_hit_many('{}', '{}', '{}')$$, 'an empty batch');
 
 -- All or nothing
@@ -99,6 +104,11 @@ select is((select remaining from justpg.rl_peek('ip', 5, '1 minute')), 4::bigint
 select is((select tightest from justpg.rl_hit_all('{ip,user}', '{1,1}', '{1 minute,1 hour}')), 2, 'the longest wait is reported');
 select is((select allowed from justpg.rl_hit_all('{twice,twice}', '{1,1}', '{1 hour,1 hour}')), false, 'a repeated limit adds up');
 select is((select remaining from justpg.rl_peek('twice', 1, '1 hour')), 1::bigint, 'and is not half applied');
+select results_eq(
+  $$select allowed, remaining, tightest
+    from justpg.rl_hit_all_many(4, '{ann,ann,bob,cy,site,site,site,site}', '{1,1,5,5,2,2,2,2}', array_fill(interval '1 hour', '{8}'))$$,
+  $$values (true, 0::bigint, 1), (false, 0, 1), (true, 0, 2), (false, 0, 2)$$, 'merged calls pass or fail one by one');
+select is((select remaining from justpg.rl_peek('cy', 5, '1 hour')), 5::bigint, 'and a denied one leaves no mark');
 
 -- Upkeep
 select allowed from justpg.rl_hit('renewed', 5, '100 milliseconds', 1, 'sliding') \gset
@@ -121,6 +131,7 @@ from (values
   ($$rl_peek('k', 0, '1 s')$$, '22023'), ($$rl_reset(null)$$, '22004'),
   ($$rl_hit_many('{a,b}', '{1}', '{1 s,1 s}')$$, '22023'), ($$rl_hit_many('{a,a}', '{1,null}', '{1 s,1 s}')$$, '22004'),
   ($$rl_hit_many(array_fill('k'::text, '{100001}'), '{}', '{}')$$, '54000'),
+  ($$rl_hit_all_many(2, '{a,b,c}', '{1,1,1}', '{1 s,1 s,1 s}')$$, '22023'),
   ($$rl_hit_all('{}', '{}', '{}')$$, '22023'), ($$rl_hit_all('{a,b}', '{1,1}', '{1 s,1 s}', '{1,null}')$$, '22004')
 ) bad (call, code);
 select lives_ok(format($$select justpg.rl_hit(%L, 10000000000000, '1000 years', 10000000000000, %L)$$,

@@ -64,11 +64,12 @@ func TestRateLimitAllOrNothingUnderRace(t *testing.T) {
 	t.Parallel()
 	db := testdb.New(t)
 	wide, narrow := driver.Hit{Key: "wide", Limit: hourly(1000)}, driver.Hit{Key: "narrow", Limit: hourly(100), Cost: 2}
+	other := driver.Hit{Key: "other", Limit: hourly(1000)}
 	var passed atomic.Int64
 	var callers sync.WaitGroup
 	for caller := range 32 {
 		callers.Go(func() {
-			hits := [][]driver.Hit{{wide, narrow}, {narrow, wide}}[caller%2]
+			hits := [][]driver.Hit{{wide, narrow}, {narrow, wide}, {other, wide, narrow}, {other, other, other, narrow, wide}}[caller%4]
 			for range 4 {
 				decision, tightest, err := db.RateLimits.HitAll(t.Context(), hits...)
 				if err != nil || hits[tightest] != narrow {
@@ -198,5 +199,16 @@ func TestRateLimitMergedEqualsOneByOne(t *testing.T) {
 		testdb.Equal(t, answers("select * from justpg.rl_hit_many($1, $2, $3, $4, $5)", args...),
 			answers(`select h.* from unnest($1::text[], $2::bigint[], $3::interval[], $4::bigint[], $5::text[]) c (k, m, p, c, a),
 				justpg.rl_hit('alone' || k, m, p, c, a) h`, args...))
+
+		// The same hits in pairs that pass or fail together.
+		if len(keys)%2 == 0 {
+			const columns = "select allowed, remaining, retry_after, reset_after from "
+			testdb.Equal(t,
+				answers(columns+"justpg.rl_hit_all_many(cardinality($1::text[]) / 2, $1, $2, $3, $4, $5)", args...),
+				answers(columns+`(select $1::text[] k, $2::bigint[] m, $3::interval[] p, $4::bigint[] c, $5::text[] a,
+						generate_series(1, cardinality($1) / 2) i, generate_series(cardinality($1) / 2 + 1, cardinality($1)) j) pair,
+					justpg.rl_hit_all(array['alone' || k[i], 'alone' || k[j]], array[m[i], m[j]], array[p[i], p[j]],
+						array[c[i], c[j]], array[a[i], a[j]])`, args...))
+		}
 	}
 }

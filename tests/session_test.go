@@ -94,7 +94,10 @@ func TestMergedCallsGetTheirOwnAnswersInEveryQueryMode(t *testing.T) {
 					touched, _, touchErr := db.Sessions.Touch(ctx, token)
 					loaded, _, loadErr := db.Sessions.Load(ctx, token)
 					hit, hitErr := db.RateLimits.Hit(ctx, fmt.Sprint(mode, i), hourly(int64(100+i)))
-					if err := errors.Join(getErr, touchErr, loadErr, hitErr); err != nil || hit.Remaining != int64(99+i-n) ||
+					joint, _, jointErr := db.RateLimits.HitAll(ctx,
+						driver.Hit{Key: mode, Limit: hourly(10_000)}, driver.Hit{Key: fmt.Sprint("joint", mode, i), Limit: hourly(int64(100 + i))})
+					if err := errors.Join(getErr, touchErr, loadErr, hitErr, jointErr); err != nil ||
+						hit.Remaining != int64(99+i-n) || joint.Remaining != hit.Remaining ||
 						string(got) != want || string(touched) != want || string(loaded.Data) != want {
 						t.Errorf("%s, caller %d: %s, %s, %s, %+v, %v", mode, i, got, touched, loaded.Data, hit, err)
 					}

@@ -3,8 +3,12 @@
 create or replace function justpg._rl_available(key text, max bigint, period interval, algorithm text)
 returns bigint
 language plpgsql as $$
+declare
+  span bigint := justpg._rl_period(period);
+  kind "char" := justpg._rl_algorithm(algorithm);
+  latest justpg._rl_state := (justpg._rl_lock(array[key], array[span], array[kind]))[1];
 begin
-  perform justpg._rl_lock(array[key], array[period], array[algorithm]);
-  return (select p.remaining from justpg.rl_peek(key, max, period, 1, algorithm) p);
+  latest := justpg._rl_apply(latest, kind, span, max, 1, 0, justpg._rl_micros(clock_timestamp()));
+  return justpg._rl_remaining(latest, max);
 end
 $$;

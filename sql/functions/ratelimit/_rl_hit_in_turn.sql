@@ -1,43 +1,81 @@
--- rl_hit_many for calls that share a limit but differ in max or cost. They are decided one at a time
--- in memory, and each row is written once.
+-- Decides calls one at a time in memory, and writes each row once. The hits of call n are at places
+-- n, n + calls, n + 2 * calls and so on, and pass or fail together.
 create or replace function justpg._rl_hit_in_turn(
-  keys text[], maxes bigint[], periods interval[], costs bigint[], algorithms text[]
-) returns table (allowed boolean, remaining bigint, retry_after interval, reset_after interval)
+  keys text[], maxes bigint[], periods interval[], costs bigint[], algorithms text[], calls integer
+) returns table (allowed boolean, remaining bigint, retry_after interval, reset_after interval, tightest integer)
 language plpgsql as $$
 declare
-  now bigint;
+  size integer := cardinality(keys);
+  -- Each distinct limit has a slot in the arrays below; slots gives that of each hit.
+  slots integer[] := array_fill(0, array[size]);
+  slot_keys text[] := '{}';
+  slot_periods bigint[] := '{}';
+  slot_algorithms "char"[] := '{}';
+  states justpg._rl_state[];
+  changed boolean[];
+  slot integer := 0;
   hit record;
+  now bigint;
+  earlier justpg._rl_state[];
   latest justpg._rl_state;
-  allowances boolean[] := array_fill(false, array[cardinality(keys)]);
-  remainders bigint[] := array_fill(0::bigint, array[cardinality(keys)]);
-  retries interval[] := array_fill(interval '0', array[cardinality(keys)]);
-  resets interval[] := retries;
+  answer justpg._rl_state;
+  tightness bigint;
+  most bigint;
 begin
-  perform justpg._rl_lock(keys, periods, algorithms);
+  for hit in select * from justpg._rl_calls(keys, maxes, periods, costs, algorithms) loop
+    if (hit.key = slot_keys[slot] and hit.period = slot_periods[slot] and hit.algorithm = slot_algorithms[slot]) is not true then
+      slot := slot + 1;
+      slot_keys[slot] := hit.key;
+      slot_periods[slot] := hit.period;
+      slot_algorithms[slot] := hit.algorithm;
+    end if;
+    slots[hit.place] := slot;
+  end loop;
+  states := justpg._rl_lock(slot_keys, slot_periods, slot_algorithms);
+  changed := array_fill(false, array[slot]);
   now := justpg._rl_micros(clock_timestamp());
 
-  for hit in
-    select c.*, lag(c.place) over same_limit is null as is_first, lead(c.place) over same_limit is null as is_last
-    from justpg._rl_calls(keys, maxes, periods, costs, algorithms) c
-    window same_limit as (partition by c.key, c.period, c.algorithm order by c.place)
-  loop
-    if hit.is_first then
-      latest := (select l.state from justpg._rate_limits l
-        where l.key = hit.key and l.period = hit.period and l.algorithm = hit.algorithm);
-    end if;
+  for n in 1..calls loop
+    most := null;
+    for place in n..size by calls loop
+      slot := slots[place];
+      latest := states[slot];
+      earlier[(place - 1) / calls] := latest;
+      latest := justpg._rl_apply(latest, slot_algorithms[slot], slot_periods[slot], maxes[place], costs[place], 1, now);
+      states[slot] := latest;
 
-    latest := justpg._rl_apply(latest, hit.algorithm, hit.period, hit.max, hit.cost, 1, now);
-    allowances[hit.place] := latest.granted = 1;
-    remainders[hit.place] := justpg._rl_remaining(latest, hit.max);
-    retries[hit.place] := justpg._rl_retry_after(latest, latest.granted = 1);
-    resets[hit.place] := justpg._rl_reset_after(latest);
+      -- Any denial is tighter than any grant.
+      tightness := case when latest.granted = 0 then coalesce(latest.retry_after, 9223372036854775807)
+        else latest.used - maxes[place] end;
+      if most is null or (tightness, latest.expires_at) > (most, answer.expires_at) then
+        most := tightness;
+        answer := latest;
+        tightest := (place - 1) / calls + 1;
+      end if;
+    end loop;
 
-    if hit.is_last then
-      update justpg._rate_limits l set state = latest
-      where l.key = hit.key and l.period = hit.period and l.algorithm = hit.algorithm;
-    end if;
+    allowed := answer.granted = 1;
+    for place in reverse size - calls + n..n by calls loop
+      if allowed then
+        changed[slots[place]] := true;
+      else
+        states[slots[place]] := earlier[(place - 1) / calls];
+      end if;
+    end loop;
+    remaining := justpg._rl_remaining(answer, maxes[(tightest - 1) * calls + n]);
+    retry_after := justpg._rl_retry_after(answer, allowed);
+    reset_after := justpg._rl_reset_after(answer);
+    return next;
   end loop;
 
-  return query select * from unnest(allowances, remainders, retries, resets);
+  -- Every row exists. An upsert finds each by its key, where a join might scan.
+  insert into justpg._rate_limits (key, period, algorithm, sweep_at, state)
+  select c.key, c.period, c.algorithm, 0, c.state
+  from (
+    select unnest(slot_keys) as key, unnest(slot_periods) as period, unnest(slot_algorithms) as algorithm,
+      unnest(states) as state, unnest(changed) as is_changed
+  ) c
+  where c.is_changed
+  on conflict on constraint _rate_limits_pkey do update set state = excluded.state;
 end
 $$;

@@ -1,12 +1,15 @@
--- Locks the rows of these limits until the transaction ends, making those that are missing.
-create or replace function justpg._rl_lock(keys text[], periods interval[], algorithms text[]) returns void
+-- Locks these limits in the order given, making the rows that are missing, and returns their states.
+create or replace function justpg._rl_lock(keys text[], periods bigint[], algorithms "char"[])
+returns justpg._rl_state[]
 language plpgsql as $$
 begin
   insert into justpg._rate_limits (key, period, algorithm, sweep_at)
-  select distinct justpg._valid_key('key', c.key) collate "C", justpg._rl_period(c.period),
-    justpg._rl_algorithm(c.algorithm), 0
-  from unnest(keys, periods, algorithms) c (key, period, algorithm)
-  order by 1, 2, 3
+  select unnest(keys), unnest(periods), unnest(algorithms), 0
   on conflict on constraint _rate_limits_pkey do update set sweep_at = 0 where false;
+
+  return array(
+    select (select l.state from justpg._rate_limits l where l.key = c.key and l.period = c.period and l.algorithm = c.algorithm)
+    from (select unnest(keys) as key, unnest(periods) as period, unnest(algorithms) as algorithm) c
+  );
 end
 $$;

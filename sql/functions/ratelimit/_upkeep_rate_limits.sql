@@ -1,3 +1,4 @@
+-- Removes expired counts, and puts off the next look at those whose expiry has moved on.
 create or replace function justpg._upkeep_rate_limits(batch integer) returns integer
 language plpgsql as $$
 declare
@@ -6,17 +7,19 @@ declare
   handled integer := 0;
 begin
   for due in
-    select l.key, l.period, l.algorithm, (l.state).expires_at from justpg._rate_limits l
-    where l.sweep_at <= now order by l.sweep_at limit batch for update skip locked
+    select period, algorithm, count(*) as total,
+      array_agg(key) filter (where live) as renewed, array_agg(key) filter (where live is not true) as expired
+    from (
+      select l.key, l.period, l.algorithm, (l.state).expires_at > now as live from justpg._rate_limits l
+      where l.sweep_at <= now order by l.sweep_at limit batch for update skip locked
+    ) locked
+    group by period, algorithm
   loop
-    if due.expires_at > now then
-      update justpg._rate_limits l set sweep_at = due.expires_at
-      where l.key = due.key and l.period = due.period and l.algorithm = due.algorithm;
-    else
-      delete from justpg._rate_limits l
-      where l.key = due.key and l.period = due.period and l.algorithm = due.algorithm;
-    end if;
-    handled := handled + 1;
+    delete from justpg._rate_limits l
+    where l.key = any(due.expired) and l.period = due.period and l.algorithm = due.algorithm;
+    update justpg._rate_limits l set sweep_at = (l.state).expires_at
+    where l.key = any(due.renewed) and l.period = due.period and l.algorithm = due.algorithm;
+    handled := handled + due.total;
   end loop;
   return handled;
 end

@@ -50,8 +50,12 @@ declare
 begin
   maxes := justpg._valid_array('maxes', maxes, size);
   periods := justpg._valid_array('periods', periods, size);
-  costs := justpg._valid_array('costs', coalesce(costs, array_fill(1::bigint, array[size])), size);
-  algorithms := justpg._valid_array('algorithms', coalesce(algorithms, array_fill('fixed'::text, array[size])), size);
+  if costs is null or algorithms is null then
+    costs := coalesce(costs, array_fill(1::bigint, array[size]));
+    algorithms := coalesce(algorithms, array_fill('fixed'::text, array[size]));
+  end if;
+  costs := justpg._valid_array('costs', costs, size);
+  algorithms := justpg._valid_array('algorithms', algorithms, size);
 
   if (maxes[1] = all(maxes) and costs[1] = all(costs)) is not true then
     if exists (
@@ -59,7 +63,8 @@ begin
       group by c.key collate "C", c.period, c.algorithm
       having min(c.max) <> max(c.max) or min(c.cost) <> max(c.cost)
     ) then
-      return query select * from justpg._rl_hit_in_turn(keys, maxes, periods, costs, algorithms);
+      return query select h.allowed, h.remaining, h.retry_after, h.reset_after
+      from justpg._rl_hit_in_turn(keys, maxes, periods, costs, algorithms, size) h;
       return;
     end if;
   end if;
