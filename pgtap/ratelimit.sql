@@ -61,6 +61,10 @@ select is((select count(*) from pg_temp.replay('b', 100, 3, '{50,49,48}') where 
   'a clock read before waiting for the row costs no allowance');
 select is((select count(*) from pg_temp.replay('b', 1000, 7000000, array(select generate_series(0, 2000)), 20000) where allowed),
   1050::bigint, 'a bucket is exact at many units a microsecond');
+select results_eq(
+  $$select allowed, retry_after from pg_temp.replay('b', 3000000000001, 3000000000000, '{0,0,0,0,1000000000000,1000000000001}', 1000000000000)$$,
+  $$values (true, null::bigint), (true, null), (true, null), (false, 1000000000001), (false, 1), (true, null)$$,
+  'and where the products overflow a bigint');
 select cmp_ok((select max(entries) from pg_temp.replay('s', 64000, 1000000, array(select generate_series(0, 200000, 50)))),
   '<=', 97, 'the sliding log is bounded whatever max is');
 

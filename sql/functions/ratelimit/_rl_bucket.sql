@@ -5,24 +5,27 @@ create or replace function justpg._rl_bucket(
 ) returns justpg._rl_state
 language plpgsql immutable as $$
 declare
+  -- A slack stored under a larger max may be a whole microsecond under this one.
+  fraction bigint := least(slack, max - 1);
   used bigint;
 begin
   if expires_at > now then
-    slack := least(slack, max - 1);
-    used := justpg._rl_mul_div(expires_at - now, max, period - 1 - slack, period);
+    used := justpg._rl_mul_div(expires_at - now, max, period - 1 - fraction, period);
   else
     expires_at := now;
-    slack := 0;
+    fraction := 0;
     used := 0;
   end if;
 
   hits := least(hits, greatest(max - used, 0) / cost);
-  expires_at := expires_at + justpg._rl_mul_div(hits * cost, period, max - 1 - slack, max);
-  slack := max - 1 - justpg._rl_mul_mod(hits * cost, period, max - 1 - slack, max);
+  if hits > 0 then
+    expires_at := expires_at + justpg._rl_mul_div(hits * cost, period, max - 1 - fraction, max);
+    slack := max - 1 - justpg._rl_mul_mod(hits * cost, period, max - 1 - fraction, max);
+  end if;
 
   return row(now, expires_at, used + hits * cost, hits,
     case when used + (hits + 1) * cost > max and cost <= max
-      then expires_at - now - justpg._rl_mul_div(max - cost, period, slack, max) end,
+      then expires_at - now - justpg._rl_mul_div(max - cost, period, least(slack, max - 1), max) end,
     slack, null, null)::justpg._rl_state;
 end
 $$;
