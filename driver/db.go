@@ -14,6 +14,7 @@ import (
 type DB struct {
 	Cache      Cache
 	Events     Events
+	Jobs       Jobs
 	Streams    Streams
 	RateLimits RateLimits
 	Sessions   Sessions
@@ -26,6 +27,7 @@ func newDB(s scope) *DB {
 	return &DB{
 		Cache:      Cache{s},
 		Events:     Events{s},
+		Jobs:       Jobs{s},
 		Streams:    Streams{s},
 		RateLimits: RateLimits{s},
 		Sessions:   Sessions{s},

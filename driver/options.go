@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"context"
 	"log/slog"
 	"time"
 )
@@ -16,6 +17,7 @@ type options struct {
 	relays             bool
 	upkeep             bool
 	subscriptionBuffer int
+	jobMetadata        func(context.Context) map[string]string
 	nearPrefixes       []string
 	nearSize           int
 }

@@ -1,0 +1,204 @@
+package driver
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+// Why a handler's context ended, as [context.Cause] reports it.
+var (
+	// ErrJobLost means that the job has passed from this lease, so another worker may be running it.
+	ErrJobLost = errors.New("justpg: the job's lease is lost")
+	// ErrJobCancelled means that somebody cancelled the job.
+	ErrJobCancelled = errors.New("justpg: the job was cancelled")
+	// ErrWorkerStopped means that the worker's grace time ran out. The job is given back.
+	ErrWorkerStopped = errors.New("justpg: the worker is stopping")
+)
+
+// Job is one attempt at a job. To test a handler with no database, pass it a Job that you made:
+// it has no lease, so reporting its progress and completing it do nothing.
+type Job struct {
+	ID      int64
+	Queue   string
+	Payload json.RawMessage
+	// Attempt counts from 1.
+	Attempt     int
+	MaxAttempts int
+	GroupKey    string
+	// Timeout is zero if the job has none.
+	Timeout time.Duration
+	// Metadata holds the top-level strings of the job's metadata.
+	Metadata map[string]string
+	// Result, if the handler sets it, is stored as JSON when the job completes.
+	Result any
+
+	jobs  Jobs
+	token int64
+	// completed is set by Jobs.Complete, after which finding the lease gone is no loss.
+	completed atomic.Bool
+}
+
+// Progress stores any JSON as the job's progress. It commits at once, whatever transaction the handler has open.
+func (job *Job) Progress(ctx context.Context, progress any) error {
+	data, err := encodeJSON(progress)
+	if err != nil || job.token == 0 {
+		return err
+	}
+	return held(queryOne[bool](ctx, job.jobs.scope, nil,
+		"select justpg.job_progress($1::bigint, $2::bigint, $3::text::jsonb)", job.ID, job.token, string(data)))
+}
+
+func held(ok bool, err error) error {
+	if err == nil && !ok {
+		return ErrJobLost
+	}
+	return err
+}
+
+// Permanent marks a handler's error as one that no retry can cure: the job becomes a dead letter at once.
+func Permanent(err error) error { return &failure{err: err, permanent: true} }
+
+// RetryAfter marks a handler's error to be retried after delay, in place of the queue's backoff.
+func RetryAfter(delay time.Duration, err error) error {
+	return &failure{err: err, delay: new(max(delay, 0))}
+}
+
+type failure struct {
+	err       error
+	permanent bool
+	delay     *time.Duration
+}
+
+func (f *failure) Error() string { return fmt.Sprint(f.err) }
+func (f *failure) Unwrap() error { return f.err }
+
+// ErrSnoozed matches the errors of [Snooze], for middleware that tells them from failures.
+var ErrSnoozed = errors.New("justpg: the job was snoozed")
+
+// Snooze is what a handler returns to run its job again after delay, without using up an attempt.
+func Snooze(delay time.Duration) error { return &failure{err: ErrSnoozed, delay: new(max(delay, 0))} }
+
+func settling(one, many string) *operation[bool] {
+	return &operation[bool]{one: "select justpg." + one, many: "select ok from justpg." + many + " ok", locks: firstArgument, idempotent: true}
+}
+
+var (
+	completeJob = settling("job_complete($1::bigint, $2::bigint, $3::text::jsonb)",
+		"job_complete_many($1::bigint[], $2::bigint[], $3::text[]::jsonb[])")
+	failJob = settling("job_fail($1::bigint, $2::bigint, $3::text, $4::boolean, $5::interval)",
+		"job_fail_many($1::bigint[], $2::bigint[], $3::text[], $4::boolean[], $5::interval[])")
+	snoozeJob = settling("job_snooze($1::bigint, $2::bigint, $3::interval)",
+		"job_snooze_many($1::bigint[], $2::bigint[], $3::interval[])")
+	releaseJob = settling("job_release($1::bigint, $2::bigint)", "job_release_many($1::bigint[], $2::bigint[])")
+)
+
+// Lease starts up to count jobs and holds them for lease, for a program that runs them without a [Worker].
+func (j Jobs) Lease(ctx context.Context, queue string, count int, lease time.Duration) ([]*Job, error) {
+	var (
+		jobs              []*Job
+		id, token         int64
+		attempt, attempts int32
+		payload, metadata []byte
+		groupKey          *string
+		timeout           *time.Duration
+	)
+	into := []any{&id, &token, &payload, &attempt, &attempts, &groupKey, &timeout, &metadata}
+	err := j.query(ctx, `select id, token, payload, attempt, max_attempts, group_key, timeout, metadata
+		from justpg.job_lease_details($1::text, $2::integer, $3::interval)`, []any{queue, count, lease},
+		func(row scanner) error {
+			if err := row.Scan(into...); err != nil {
+				return err
+			}
+			jobs = append(jobs, &Job{
+				ID: id, Queue: queue, Payload: payload, Attempt: int(attempt), MaxAttempts: int(attempts),
+				GroupKey: zeroIfNull(groupKey), Timeout: zeroIfNull(timeout), Metadata: topLevelStrings(metadata),
+				jobs: Jobs{j.detached()}, token: token,
+			})
+			return nil
+		})
+	if err != nil {
+		return nil, err
+	}
+	return jobs, nil
+}
+
+func zeroIfNull[T any](value *T) (zero T) {
+	if value == nil {
+		return zero
+	}
+	return *value
+}
+
+func topLevelStrings(object []byte) map[string]string {
+	if object == nil {
+		return nil
+	}
+	// Other programs may store any JSON there, and none of it should keep the job from running.
+	fields, _ := decodeJSON[map[string]any](object)
+	values := make(map[string]string, len(fields))
+	for name, value := range fields {
+		if text, ok := value.(string); ok {
+			values[name] = text
+		}
+	}
+	return values
+}
+
+// Complete ends the job with its [Job.Result]. A worker does so when the handler returns nil; call it
+// through [DB.WithTx] to commit the job's end together with its effects. If it returns
+// [ErrJobLost], roll back: the job is somebody else's.
+func (j Jobs) Complete(ctx context.Context, job *Job) error {
+	var result *string
+	if job.Result != nil {
+		data, err := encodeJSON(job.Result)
+		if err != nil {
+			return err
+		}
+		result = new(string(data))
+	}
+	if job.token == 0 {
+		return nil
+	}
+	err := held(completeJob.call(ctx, j.scope, job.ID, job.token, result))
+	if err == nil {
+		job.completed.Store(true)
+	}
+	return err
+}
+
+// Fail ends the attempt as a worker does when the handler returns cause, heeding [Permanent],
+// [RetryAfter] and [Snooze].
+func (j Jobs) Fail(ctx context.Context, job *Job, cause error) error {
+	how, ok := errors.AsType[*failure](cause)
+	if !ok {
+		how = &failure{}
+	}
+	if errors.Is(cause, ErrSnoozed) && how.delay != nil {
+		return held(snoozeJob.call(ctx, j.scope, job.ID, job.token, *how.delay))
+	}
+	text := fmt.Sprint(cause)
+	text = strings.ToValidUTF8(strings.ReplaceAll(text[:min(len(text), 16<<10)], "\x00", "\uFFFD"), "\uFFFD")
+	err := held(failJob.call(ctx, j.scope, job.ID, job.token, text, !how.permanent, how.delay))
+	if j.tx == nil && errors.Is(err, ErrInvalid) {
+		// The database's encoding lacks one of the characters.
+		return held(failJob.call(ctx, j.scope, job.ID, job.token, strconv.QuoteToASCII(text), !how.permanent, how.delay))
+	}
+	return err
+}
+
+// Extend holds the job for lease from now. A worker does so by itself.
+func (j Jobs) Extend(ctx context.Context, job *Job, lease time.Duration) error {
+	return held(queryOne[bool](ctx, j.scope, nil,
+		"select justpg.job_extend($1::bigint, $2::bigint, $3::interval)", job.ID, job.token, lease))
+}
+
+// Release gives the job back to its place in line, without using up an attempt.
+func (j Jobs) Release(ctx context.Context, job *Job) error {
+	return held(releaseJob.call(ctx, j.scope, job.ID, job.token))
+}

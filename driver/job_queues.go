@@ -1,0 +1,70 @@
+package driver
+
+import (
+	"context"
+	"time"
+)
+
+// QueueConfig is all of a queue's settings. The limits hold across all workers. Zero means the default.
+type QueueConfig struct {
+	// Concurrency limits how many of the queue's jobs run at once.
+	Concurrency int `json:"concurrency,omitempty"`
+	// GroupConcurrency limits each group. With 1, a group's jobs run in order, retries included.
+	GroupConcurrency int `json:"group_concurrency,omitempty"`
+	// Rate limits how many jobs start in RatePeriod, which is a second by default.
+	Rate       int           `json:"rate,omitempty"`
+	RatePeriod time.Duration `json:"rate_period,omitempty"`
+	// GroupRate limits each group likewise.
+	GroupRate       int           `json:"group_rate,omitempty"`
+	GroupRatePeriod time.Duration `json:"group_rate_period,omitempty"`
+	// RateAlgorithm is "sliding" (the default), "fixed" or "bucket".
+	RateAlgorithm string `json:"rate_algorithm,omitempty"`
+	// Backoff, a second by default, is the wait before the first retry. It doubles up to MaxBackoff, an hour by default.
+	Backoff    time.Duration `json:"backoff,omitempty"`
+	MaxBackoff time.Duration `json:"max_backoff,omitempty"`
+	// Retention is how long completed and cancelled jobs are kept. The default is the job_retention setting, 24 hours.
+	Retention time.Duration `json:"retention,omitempty"`
+}
+
+// ConfigureQueue replaces all of a queue's settings.
+func (j Jobs) ConfigureQueue(ctx context.Context, queue string, c QueueConfig) error {
+	return exec(ctx, j.scope, `select justpg.queue_configure($1::text, $2::integer, $3::integer, $4::integer, $5::interval,
+		$6::integer, $7::interval, $8::text, $9::interval, $10::interval, $11::interval)`,
+		queue, nullIfZero(c.Concurrency), nullIfZero(c.GroupConcurrency), nullIfZero(c.Rate), nullIfZero(c.RatePeriod),
+		nullIfZero(c.GroupRate), nullIfZero(c.GroupRatePeriod), nullIfZero(c.RateAlgorithm),
+		nullIfZero(c.Backoff), nullIfZero(c.MaxBackoff), nullIfZero(c.Retention))
+}
+
+// Pause stops a queue's jobs from starting. Running jobs finish, and enqueuing still works.
+func (j Jobs) Pause(ctx context.Context, queue string) error {
+	return exec(ctx, j.scope, "select justpg.queue_pause($1::text)", queue)
+}
+
+// Resume lets a paused queue run again.
+func (j Jobs) Resume(ctx context.Context, queue string) error {
+	return exec(ctx, j.scope, "select justpg.queue_resume($1::text)", queue)
+}
+
+// RedriveQueue redrives all of a queue's dead letters, and returns how many.
+func (j Jobs) RedriveQueue(ctx context.Context, queue string) (int64, error) {
+	return queryOne[int64](ctx, j.scope, nil, "select justpg.queue_redrive($1::text)", queue)
+}
+
+// QueueInfo is a row of the view justpg.queues.
+type QueueInfo struct {
+	Queue  string `json:"queue"`
+	Paused bool   `json:"paused"`
+	QueueConfig
+}
+
+// Queues returns every queue that has jobs, settings or a schedule, by name.
+func (j Jobs) Queues(ctx context.Context) ([]QueueInfo, error) {
+	return queryObjects[QueueInfo](ctx, j.scope, `select (to_jsonb(q) || jsonb_build_object(`+
+		nanoseconds("rate_period")+","+nanoseconds("group_rate_period")+","+nanoseconds("backoff")+","+
+		nanoseconds("max_backoff")+","+nanoseconds("retention")+`))::text from justpg.queues q order by queue`)
+}
+
+// nanoseconds is a JSON field that decodes into a time.Duration, which ends at 292 years.
+func nanoseconds(column string) string {
+	return "'" + column + "', least(coalesce(extract(epoch from " + column + "), 0) * 1e9, 9e18)::bigint"
+}

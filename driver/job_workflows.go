@@ -1,0 +1,75 @@
+package driver
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+)
+
+// JobParent is a job that another depends on, or a member of a batch.
+type JobParent struct {
+	ID     int64           `json:"id"`
+	State  JobState        `json:"state"`
+	Result json.RawMessage `json:"result,omitempty"`
+}
+
+// Parents returns the jobs that a job depends on, or a batch's members, with their results, by rising id.
+func (j Jobs) Parents(ctx context.Context, id int64) ([]JobParent, error) {
+	return queryAll(ctx, j.scope, func(p *JobParent) []any { return []any{&p.ID, &p.State, (*[]byte)(&p.Result)} },
+		"select parent_id, parent_state, parent_result from justpg.job_dependencies where job_id = $1::bigint order by 1", id)
+}
+
+// Children returns the ids of the jobs that depend on a job, and of its batches.
+func (j Jobs) Children(ctx context.Context, id int64) ([]int64, error) {
+	return queryAll[int64](ctx, j.scope, nil, "select job_id from justpg.job_dependencies where parent_id = $1::bigint order by 1", id)
+}
+
+// OpenBatch starts a batch and returns its id, for [JobInBatch]. The batch is itself a job on queue,
+// which runs once the batch is closed and all its members have finished, however they ended.
+// It takes [JobPriority], [JobMaxAttempts], [JobTimeout], [JobMetadata] and [JobInBatch].
+func (j Jobs) OpenBatch(ctx context.Context, queue string, payload any, opts ...JobOption) (int64, error) {
+	data, err := encodeJSON(payload)
+	if err != nil {
+		return 0, err
+	}
+	o, err := j.applyOptions(ctx, opts)
+	if err != nil {
+		return 0, err
+	}
+	if !o.runAt.IsZero() || o.delay != 0 || o.uniqueKey != nil || o.groupKey != nil || o.dependsOn != nil {
+		return 0, fmt.Errorf("%w: a batch takes no time, unique key, group or parents", ErrInvalid)
+	}
+	return queryOne[int64](ctx, j.scope, nil,
+		"select justpg.job_batch_open($1::text, $2::text::jsonb, $3::integer, $4::integer, $5::interval, $6::text::jsonb, $7::bigint)",
+		queue, string(data), o.priority, o.maxAttempts, o.timeout, o.metadataJSON, o.batch)
+}
+
+// CloseBatch lets a batch finish when its members have. Members that are still running can add more.
+// It returns false if id is not an open batch.
+func (j Jobs) CloseBatch(ctx context.Context, id int64) (bool, error) {
+	return queryOne[bool](ctx, j.scope, nil, "select justpg.job_batch_close($1::bigint)", id)
+}
+
+// JobBatch counts a batch's members.
+type JobBatch struct {
+	ID        int64 `json:"id"`
+	Open      bool  `json:"open"`
+	Total     int64 `json:"total"`
+	Pending   int64 `json:"pending"`
+	Completed int64 `json:"completed"`
+	Dead      int64 `json:"dead"`
+	Cancelled int64 `json:"cancelled"`
+}
+
+// Batch returns a batch's counts, or [ErrNoJob].
+func (j Jobs) Batch(ctx context.Context, id int64) (JobBatch, error) {
+	batch, err := queryOne(ctx, j.scope,
+		func(b *JobBatch) []any {
+			return []any{&b.ID, &b.Open, &b.Total, &b.Pending, &b.Completed, &b.Dead, &b.Cancelled}
+		},
+		"select id, open, total, pending, completed, dead, cancelled from justpg.job_batches where id = $1::bigint", id)
+	if err == nil && batch.ID == 0 {
+		err = fmt.Errorf("%w: %d is not a batch", ErrNoJob, id)
+	}
+	return batch, err
+}

@@ -1,0 +1,138 @@
+package driver
+
+import (
+	"context"
+	"time"
+)
+
+// Jobs is the job queue. A job enqueued in a transaction exists only if that commits, and runs at least once.
+type Jobs struct{ scope }
+
+// NewJob is one job for [Jobs.EnqueueMany]. A field that is set overrides the options that all share.
+type NewJob struct {
+	Queue string
+	// Payload is stored as JSON.
+	Payload   any
+	RunAt     time.Time
+	Priority  int
+	UniqueKey string
+	GroupKey  string
+}
+
+var enqueuePlain = &operation[int64]{
+	one:  "select id from justpg.job_enqueue_many(array[$1::text], array[$2::text::jsonb]) id",
+	many: "select id from justpg.job_enqueue_many($1::text[], $2::text[]::jsonb[]) id",
+}
+
+// A delay counts from the server's clock, as every other time does.
+const enqueueArrays = `$1::text[], $2::text[]::jsonb[],
+	(select array_agg(coalesce(at, clock_timestamp() + delay)) from unnest($3::timestamptz[], $4::interval[]) t (at, delay)),
+	$5::integer[], $6::integer[], $7::text[], $8::text[], $9::interval[], $10::text[]::jsonb[]`
+
+const enqueueScalars = `$1::text, $2::text::jsonb, coalesce($3::timestamptz, clock_timestamp() + $4::interval),
+	$5::integer, $6::integer, $7::text, $8::text, timeout => $9::interval, metadata => $10::text::jsonb`
+
+var enqueueWithOptions = &operation[int64]{
+	one:  "select justpg.job_enqueue(" + enqueueScalars + ")",
+	many: "select id from justpg.job_enqueue_many(" + enqueueArrays + ") id",
+}
+
+var enqueueUnique = &operation[int64]{
+	one:   enqueueWithOptions.one,
+	many:  enqueueWithOptions.many,
+	locks: func(args []any) string { return args[0].(string) + "\x00" + *args[6].(*string) },
+}
+
+// Enqueue adds a job with payload as its JSON, and returns its id. The queue needs no set-up.
+func (j Jobs) Enqueue(ctx context.Context, queue string, payload any, opts ...JobOption) (int64, error) {
+	data, err := encodeJSON(payload)
+	if err != nil {
+		return 0, err
+	}
+	if len(opts) == 0 && j.core.jobMetadata == nil {
+		return enqueuePlain.call(ctx, j.scope, queue, string(data))
+	}
+	o, err := j.applyOptions(ctx, opts)
+	if err != nil {
+		return 0, err
+	}
+	args := []any{
+		queue, string(data), nullIfZero(o.runAt), nullIfZero(o.delay), o.priority, o.maxAttempts,
+		o.uniqueKey, o.groupKey, o.timeout, o.metadataJSON,
+	}
+	switch {
+	case len(o.dependsOn) > 0 || o.batch != nil || o.debounce:
+		return queryOne[int64](ctx, j.scope, nil, "select justpg.job_enqueue("+enqueueScalars+`, depends_on => $11::bigint[],
+			debounce => $12::boolean, batch => $13::bigint, on_parent_failure => $14::text)`,
+			append(args, o.dependsOn, o.debounce, o.batch, o.onParentFailure)...)
+	case o.uniqueKey != nil:
+		return enqueueUnique.call(ctx, j.scope, args...)
+	default:
+		return enqueueWithOptions.call(ctx, j.scope, args...)
+	}
+}
+
+// EnqueueMany adds up to 100,000 jobs, all or none, and returns their ids in order.
+func (j Jobs) EnqueueMany(ctx context.Context, jobs []NewJob, opts ...JobOption) ([]int64, error) {
+	o, err := j.applyOptions(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	n := len(jobs)
+	queues, payloads := make([]string, n), make([]string, n)
+	runAts, priorities := repeated(nullIfZero(o.runAt), n), repeated(nullIfZero(o.priority), n)
+	uniqueKeys, groupKeys := repeated(o.uniqueKey, n), repeated(o.groupKey, n)
+	for i, job := range jobs {
+		data, err := encodeJSON(job.Payload)
+		if err != nil {
+			return nil, err
+		}
+		queues[i], payloads[i] = job.Queue, string(data)
+		override(&runAts, n, i, job.RunAt)
+		override(&priorities, n, i, job.Priority)
+		override(&uniqueKeys, n, i, job.UniqueKey)
+		override(&groupKeys, n, i, job.GroupKey)
+	}
+	return queryAll[int64](ctx, j.scope, nil,
+		"select id from justpg.job_enqueue_many("+enqueueArrays+", $11::bigint[], $12::boolean, $13::bigint, $14::text) id",
+		queues, payloads, runAts, repeated(nullIfZero(o.delay), n), priorities, repeated(o.maxAttempts, n),
+		uniqueKeys, groupKeys, repeated(o.timeout, n), repeated(o.metadataJSON, n),
+		o.dependsOn, o.debounce, o.batch, o.onParentFailure)
+}
+
+// repeated returns nil for a nil value, so that an option that no job uses is not sent.
+func repeated[T any](value *T, n int) (column []*T) {
+	if value != nil {
+		column = make([]*T, n)
+		for i := range column {
+			column[i] = value
+		}
+	}
+	return column
+}
+
+func override[T comparable](column *[]*T, n, i int, value T) {
+	if value == *new(T) {
+		return
+	}
+	if *column == nil {
+		*column = make([]*T, n)
+	}
+	(*column)[i] = new(value)
+}
+
+// Cancel ends a job that has not finished. If it is running, its handler's context is cancelled
+// with [ErrJobCancelled]. It returns false if the job has finished or does not exist.
+func (j Jobs) Cancel(ctx context.Context, id int64) (bool, error) {
+	return queryOne[bool](ctx, j.scope, nil, "select justpg.job_cancel($1::bigint)", id)
+}
+
+// Redrive runs a dead or cancelled job again, with its attempts reset. It returns false for any other.
+func (j Jobs) Redrive(ctx context.Context, id int64) (bool, error) {
+	return queryOne[bool](ctx, j.scope, nil, "select justpg.job_redrive($1::bigint)", id)
+}
+
+// Delete removes a finished job, such as a dead letter. It returns false for any other.
+func (j Jobs) Delete(ctx context.Context, id int64) (bool, error) {
+	return queryOne[bool](ctx, j.scope, nil, "select justpg.job_delete($1::bigint)", id)
+}

@@ -1,0 +1,108 @@
+package driver
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"maps"
+	"runtime/debug"
+	"slices"
+	"time"
+)
+
+// A JobHandler runs one attempt at a job. Returning nil completes the job; an error or a panic retries it.
+// See also [Permanent], [RetryAfter] and [Snooze]. A job can run more than once, so make the handler
+// idempotent, or complete the job in the transaction that has its effects: see [Jobs.Complete].
+type JobHandler func(ctx context.Context, job *Job) error
+
+// JobMiddleware wraps every handler of a worker. It sees a handler's panic as an error.
+type JobMiddleware func(next JobHandler) JobHandler
+
+// Typed makes a handler that gets the payload decoded. A payload that does not fit T fails the
+// attempt like any error, so a newer worker can still take it during a rolling upgrade.
+func Typed[T any](handle func(ctx context.Context, job *Job, payload T) error) JobHandler {
+	return func(ctx context.Context, job *Job) error {
+		payload, err := decodeJSON[T](job.Payload)
+		if err != nil {
+			return err
+		}
+		return handle(ctx, job, payload)
+	}
+}
+
+// WorkerConfig tunes a [Worker]. Its zero value is ready to use.
+type WorkerConfig struct {
+	// Concurrency is how many jobs of each queue this worker runs at once. The default is 10.
+	Concurrency int
+	// Lease is how long a job stays taken after its worker dies. The worker extends it while the
+	// handler runs. The default is 30 seconds.
+	Lease time.Duration
+	// Grace is how long running jobs get to finish once the worker is stopped. The default is 20 seconds.
+	Grace time.Duration
+	// Middleware runs around each handler, the first outermost.
+	Middleware []JobMiddleware
+}
+
+// A Worker runs handlers for the jobs of any number of queues. Register them all, then call Run.
+type Worker struct {
+	jobs     Jobs
+	config   WorkerConfig
+	handlers map[string]JobHandler
+}
+
+// NewWorker returns a worker with no handlers.
+func (j Jobs) NewWorker(config WorkerConfig) *Worker {
+	config.Concurrency = cmp.Or(config.Concurrency, 10)
+	config.Lease = cmp.Or(config.Lease, 30*time.Second)
+	config.Grace = cmp.Or(config.Grace, 20*time.Second)
+	return &Worker{jobs: Jobs{j.detached()}, config: config, handlers: map[string]JobHandler{}}
+}
+
+// Handle sets the handler for a queue. It panics if the queue has one already.
+func (w *Worker) Handle(queue string, handler JobHandler) {
+	if handler == nil || w.handlers[queue] != nil {
+		panic(fmt.Sprintf("justpg: queue %q needs exactly one handler", queue))
+	}
+	handler = recovering(handler)
+	for _, wrap := range slices.Backward(w.config.Middleware) {
+		handler = recovering(wrap(handler))
+	}
+	w.handlers[queue] = handler
+}
+
+func recovering(handler JobHandler) JobHandler {
+	return func(ctx context.Context, job *Job) (err error) {
+		defer func() {
+			if panicked := recover(); panicked != nil {
+				err = fmt.Errorf("panic: %v\n\n%s", panicked, debug.Stack())
+			}
+		}()
+		return handler(ctx, job)
+	}
+}
+
+// Run works until ctx ends, and rides out database outages. It then lets running jobs finish within
+// the grace time, cancels the others and gives them back without using up an attempt, and returns nil.
+// Handlers get ctx's values, but not its end. Run fails only for a fault that waiting cannot cure,
+// such as a bad queue name, a missing schema or a closed DB.
+func (w *Worker) Run(ctx context.Context) error { return w.run(ctx, false) }
+
+// Drain is Run, but it also returns once no job is ready or running here. It suits tests and one-off programs.
+func (w *Worker) Drain(ctx context.Context) error { return w.run(ctx, true) }
+
+func (w *Worker) run(ctx context.Context, drain bool) error {
+	switch c := w.config; {
+	case len(w.handlers) == 0:
+		return fmt.Errorf("%w: the worker has no handlers", ErrInvalid)
+	case c.Concurrency < 0 || c.Grace < 0 || c.Lease < 10*time.Millisecond:
+		return fmt.Errorf("%w: Concurrency and Grace must not be negative, and Lease must be at least 10ms", ErrInvalid)
+	}
+	s, err := newShift(ctx, w, slices.Sorted(maps.Keys(w.handlers)))
+	if err != nil {
+		return err
+	}
+	return s.work(drain)
+}
+
+func (w *Worker) log() *slog.Logger { return w.jobs.core.log }

@@ -1,0 +1,47 @@
+create or replace function justpg.job_schedule(
+  name text, cron text, queue text, payload jsonb default '{}', time_zone text default 'UTC', missed text default 'once',
+  priority integer default 0, max_attempts integer default null, unique_key text default null, timeout interval default null
+) returns timestamptz language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+#variable_conflict use_variable
+declare
+  next_at timestamptz := justpg.cron_next(cron, clock_timestamp(), time_zone);
+begin
+  insert into justpg._job_schedules as s
+    (name, cron, time_zone, missed, queue, payload, priority, max_attempts, unique_key, timeout, next_run_at)
+  values (justpg._valid_name('name', name), cron, justpg._cron_time_zone(time_zone),
+    justpg._valid_choice('missed', missed, '{once,all,skip}'), justpg._valid_name('queue', queue),
+    justpg._valid_value('payload', payload), justpg._job_priority(coalesce(priority, 0)),
+    case when max_attempts is not null then justpg._job_max_attempts(max_attempts) end,
+    case when unique_key is not null then justpg._valid_key('unique_key', unique_key) end,
+    case when timeout is not null then justpg._valid_duration('timeout', timeout) end, next_at)
+  on conflict on constraint _job_schedules_pkey do update
+  set cron = excluded.cron, time_zone = excluded.time_zone, missed = excluded.missed, queue = excluded.queue,
+    payload = excluded.payload, priority = excluded.priority, max_attempts = excluded.max_attempts,
+    unique_key = excluded.unique_key, timeout = excluded.timeout,
+    -- A program that declares its schedules as it starts must not forget the ticks it missed.
+    next_run_at = case when (justpg._cron_parse(s.cron), lower(s.time_zone))
+                          = (justpg._cron_parse(excluded.cron), lower(excluded.time_zone)) then s.next_run_at
+                       else excluded.next_run_at end
+  returning s.next_run_at into next_at;
+  return next_at;
+end $$;
+
+comment on function justpg.job_schedule is
+  'Creates or replaces a schedule, which maintain() fires, and returns its next tick. missed says what ticks missed while nothing ran come to: once (one job), all (a job each) or skip (none).';
+
+create or replace function justpg.job_unschedule(name text)
+returns boolean language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+#variable_conflict use_variable
+begin
+  name := justpg._valid_name('name', name);
+  delete from justpg._job_schedules s where s.name = name;
+  return found;
+end $$;
+
+comment on function justpg.job_unschedule is 'Removes a schedule. Jobs that it has enqueued stay. False if there is none.';
+
+create or replace view justpg.job_schedules as
+  select name, cron, time_zone, missed, queue, payload, priority, max_attempts, unique_key, timeout, next_run_at, last_run_at
+  from justpg._job_schedules;
+
+comment on view justpg.job_schedules is 'Each schedule, with its next tick and the last one that it fired.';

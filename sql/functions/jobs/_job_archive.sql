@@ -1,0 +1,49 @@
+-- Moves jobs to the history, and returns the ids of those it moved. With tokens, it moves only
+-- the jobs that still run under them.
+create or replace function justpg._job_archive(
+  ids bigint[], tokens bigint[], outcome justpg._job_state, results jsonb[], errors text[]
+) returns bigint[] language plpgsql as $$
+#variable_conflict use_variable
+declare
+  now constant timestamptz := clock_timestamp();
+  moved record;
+begin
+  with gone as (
+    delete from justpg._jobs j
+    using (select unnest(ids) as id, unnest(tokens) as token, unnest(results) as result, unnest(errors) as error
+           order by 1) asked
+    where j.id = asked.id and (tokens is null or j.token = asked.token and j.state = 'running')
+    returning j.*, asked.result, asked.error
+  ), kept as (
+    insert into justpg._finished_jobs (id, run_at, created_at, started_at, finished_at, timeout, state, rank, attempt,
+      max_attempts, needs_success, queue, group_key, unique_key, payload, metadata, errors, result)
+    select g.id, g.run_at, g.created_at, g.started_at, now, g.timeout, outcome, g.rank, g.attempt,
+      g.max_attempts, g.needs_success, g.queue, g.group_key, g.unique_key, g.payload, g.metadata,
+      justpg._job_add_error(g.errors, g.attempt, g.error, now),
+      case when g.result is not null then justpg._valid_value('result', g.result) end
+    from gone g
+  )
+  select coalesce(array_agg(g.id), '{}') as ids,
+    array_agg(g.queue) filter (where g.holds) as queues,
+    array_agg(g.group_key) filter (where g.holds) as group_keys,
+    array_agg(case when g.state = 'running' then g.unique_key end) filter (where g.holds) as running_keys,
+    array_agg(g.id::text) filter (where g.state = 'running' and outcome = 'cancelled') as interrupted,
+    min(g.queue) as first_queue, max(g.queue) as last_queue
+  into moved
+  from (select g.id, g.queue, g.group_key, g.unique_key, g.state, g.group_key <> '' or g.unique_key is not null as holds
+        from gone g) g;
+
+  if moved.queues is not null then
+    perform justpg._job_stopped(moved.queues, moved.group_keys, moved.running_keys);
+  end if;
+  if moved.interrupted is not null then
+    perform justpg._signal('justpg:job_cancelled', moved.interrupted);
+  end if;
+  -- A freed slot is news only to a queue with a limit. One batch nearly always comes from one queue.
+  perform justpg._signal('justpg:jobs', array_agg(q.queue collate "default"))
+  from justpg._queues q
+  where q.queue between moved.first_queue and moved.last_queue and q.concurrency is not null
+    and (q.queue = moved.first_queue
+         or q.queue in (select f.queue from justpg._finished_jobs f where f.id = any(moved.ids)));
+  return moved.ids;
+end $$;

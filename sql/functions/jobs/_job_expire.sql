@@ -1,0 +1,30 @@
+-- Takes back a queue's expired leases. A lost worker's job keeps its place; one that timed out backs off.
+create or replace function justpg._job_expire(queue text, since timestamptz, batch integer)
+returns void language plpgsql as $$
+#variable_conflict use_variable
+declare
+  now constant timestamptz := clock_timestamp();
+  ids bigint[];
+  expired record;
+begin
+  ids := array(
+    select j.id from justpg._jobs j
+    where j.queue = queue and j.state = 'running' and j.due_at between since and now
+      and justpg._job_lease_end(j.id, j.token, j.due_at) <= now
+    order by j.due_at
+    limit batch
+    for update skip locked);
+
+  -- Asked again, as a heartbeat may have committed just before the lock.
+  for expired in
+    select coalesce(j.started_at + j.timeout <= justpg._job_lease_end(j.id, j.token, j.due_at), false) as timed_out,
+      array_agg(j.id) as ids, array_agg(j.token) as tokens
+    from justpg._jobs j
+    where j.id = any(ids) and justpg._job_lease_end(j.id, j.token, j.due_at) <= now
+    group by 1
+  loop
+    perform justpg._job_fail(expired.ids, expired.tokens,
+      array_fill(case when expired.timed_out then 'timed out' else 'lease expired' end, array[cardinality(expired.ids)]),
+      null, null, keep_place => not expired.timed_out);
+  end loop;
+end $$;

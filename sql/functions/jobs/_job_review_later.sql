@@ -1,0 +1,42 @@
+-- Asks for a review of these jobs, live or finished, once this transaction has committed.
+create or replace function justpg._job_review_later(ids bigint[], delay interval)
+returns void language plpgsql as $$
+declare
+  queues text[];
+begin
+  if cardinality(ids) > 0 then
+    with asked as (
+      insert into justpg._job_reviews (job_id, due_at, queue)
+      select j.id, clock_timestamp() + delay, j.queue
+      from (select j.id, j.queue from justpg._jobs j where j.id = any(ids)
+            union all
+            select f.id, f.queue from justpg._finished_jobs f where f.id = any(ids)) j
+      returning queue
+    )
+    select array_agg(distinct a.queue) into queues from asked a;
+    perform justpg._job_announce(queues, null);
+  end if;
+end $$;
+
+create or replace function justpg._job_run_reviews(queue text, since timestamptz, batch integer)
+returns integer language plpgsql as $$
+#variable_conflict use_variable
+declare
+  now constant timestamptz := clock_timestamp();
+  ids bigint[];
+begin
+  with taken as (
+    delete from justpg._job_reviews r
+    where r.ctid = any(array(
+      select r.ctid from justpg._job_reviews r
+      where r.queue = queue and r.due_at between since and now
+      order by r.due_at
+      limit batch
+      for update skip locked))
+    returning r.job_id
+  )
+  select array_agg(t.job_id) into ids from taken t;
+
+  perform justpg._job_review(ids) where ids is not null;
+  return coalesce(cardinality(ids), 0);
+end $$;

@@ -1,0 +1,16 @@
+-- Gives each of these locked jobs a new lease.
+create or replace function justpg._job_start(places tid[], lease interval)
+returns setof justpg._jobs language plpgsql as $$
+declare
+  now constant timestamptz := clock_timestamp();
+begin
+  return query
+  with started as (
+    update justpg._jobs j
+    set state = 'running', token = nextval('justpg._job_tokens'), attempt = j.attempt + 1, started_at = now,
+      due_at = now + least(lease, j.timeout)
+    where j.ctid = any(places)
+    returning j.*
+  )
+  select * from started s order by s.rank, s.run_at, s.id;
+end $$;

@@ -1,0 +1,40 @@
+-- The earliest time, up to `until`, at which each kind of work falls due on a queue.
+-- Expired leases are sought only up to now, as most leases that lie ahead have already ended.
+create or replace function justpg._job_timers(
+  queue text, until timestamptz, thorough boolean,
+  out wake_at timestamptz, out expiry_at timestamptz, out review_at timestamptz, out turn_at timestamptz
+) language plpgsql as $$
+#variable_conflict use_variable
+declare
+  now constant timestamptz := clock_timestamp();
+  scan constant justpg._job_cursor := justpg._job_cursor_open(queue, thorough);
+  since constant timestamptz := coalesce(scan.at, '-infinity');
+  lagged constant timestamptz := since - justpg._job_cursor_lag();
+  kept boolean;
+begin
+  select
+    least((select j.due_at from justpg._jobs j
+           where j.queue = queue and j.state = 'scheduled' and j.due_at between lagged and until
+           order by j.due_at limit 1),
+          (select j.due_at from justpg._jobs j
+           where j.queue = queue and j.state = 'waiting' and j.due_at between lagged and until
+           order by j.due_at limit 1)),
+    (select j.due_at from justpg._jobs j
+     where j.queue = queue and j.state = 'running' and j.due_at between since and now
+       and justpg._job_lease_end(j.id, j.token, j.due_at) <= now
+     order by j.due_at limit 1),
+    (select r.due_at from justpg._job_reviews r
+     where r.queue = queue and r.due_at between lagged and until order by r.due_at limit 1),
+    (select t.due_at from justpg._job_turns t
+     where t.queue = queue and t.due_at between lagged and until order by t.due_at limit 1)
+  into wake_at, expiry_at, review_at, turn_at;
+
+  kept := justpg._job_cursor_save(scan, 20, null, least(wake_at, expiry_at, review_at, turn_at, now), null);
+end $$;
+
+create or replace function justpg._job_lease_end(id bigint, token bigint, due_at timestamptz)
+returns timestamptz language plpgsql stable as $$
+#variable_conflict use_variable
+begin
+  return coalesce((select e.expires_at from justpg._job_extensions e where e.job_id = id and e.token = token), due_at);
+end $$;

@@ -1,0 +1,71 @@
+create or replace function justpg._job_lease(queue text, count integer, lease interval)
+returns setof justpg._jobs language plpgsql as $$
+#variable_conflict use_variable
+declare
+  settings justpg._queues;
+  first_turn timestamptz;
+  limited boolean;
+  room integer;
+  started integer := 0;
+  places tid[];
+begin
+  queue := justpg._valid_name('queue', queue);
+  room := justpg._in_range('count', count, 1, 100000);
+  lease := justpg._valid_duration('lease', lease);
+
+  first_turn := justpg._job_run_timers(queue, greatest(1000, 2 * count));
+  select * into settings from justpg._queues q where q.queue = queue;
+  if settings.paused then
+    return;
+  end if;
+  settings.queue := queue;
+  limited := settings.concurrency is not null or settings.rate is not null;
+
+  if limited or first_turn is not null then
+    if justpg._queue_enter(settings) then
+      room := least(room, (justpg._queue_room(settings)).room);
+      if first_turn is not null then
+        return query select * from justpg._job_take_turns(settings, first_turn, room, lease);
+        get diagnostics started = row_count;
+      end if;
+    elsif limited then
+      return;
+    end if;
+  end if;
+
+  while started < room loop
+    places := justpg._job_take(queue, '', room - started);
+    exit when places = '{}';
+    return query select * from justpg._job_start(places, lease);
+    started := started + cardinality(places);
+  end loop;
+
+  if settings.rate is not null and started > 0 then
+    perform justpg.rl_hit(justpg._job_rate_key(queue, ''), settings.rate, settings.rate_period, started,
+                          settings.rate_algorithm);
+  end if;
+end $$;
+
+create or replace function justpg.job_lease(queue text, count integer default 1, lease interval default '30 seconds')
+returns table (id bigint, token bigint, payload jsonb, attempt integer)
+language plpgsql security definer set search_path = pg_catalog, pg_temp
+set enable_bitmapscan = off set enable_sort = off as $$
+begin
+  return query select j.id, j.token, j.payload, j.attempt from justpg._job_lease(queue, count, lease) j;
+end $$;
+
+comment on function justpg.job_lease is
+  'Starts up to count jobs, within the queue''s limits, and holds them for lease. It also takes back expired leases and wakes scheduled jobs. Commit before working on them.';
+
+create or replace function justpg.job_lease_details(queue text, count integer default 1, lease interval default '30 seconds')
+returns table (id bigint, token bigint, payload jsonb, attempt integer, max_attempts integer, group_key text,
+               timeout interval, metadata jsonb)
+language plpgsql security definer set search_path = pg_catalog, pg_temp
+set enable_bitmapscan = off set enable_sort = off as $$
+begin
+  return query
+  select j.id, j.token, j.payload, j.attempt, j.max_attempts, nullif(j.group_key, '') collate "default", j.timeout, j.metadata
+  from justpg._job_lease(queue, count, lease) j;
+end $$;
+
+comment on function justpg.job_lease_details is 'job_lease, with more of each job''s columns.';

@@ -1,0 +1,43 @@
+create or replace function justpg.queue_configure(
+  queue text, concurrency integer default null, group_concurrency integer default null,
+  rate integer default null, rate_period interval default '1 second',
+  group_rate integer default null, group_rate_period interval default '1 second', rate_algorithm text default 'sliding',
+  backoff interval default null, max_backoff interval default null, retention interval default null
+) returns void language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+#variable_conflict use_variable
+declare
+  old_group_limits text;
+begin
+  queue := justpg._valid_name('queue', queue);
+  perform justpg._in_range(l.name, l.value, 1, 2147483647)
+  from (values ('concurrency', concurrency), ('group_concurrency', group_concurrency), ('rate', rate),
+               ('group_rate', group_rate)) l (name, value)
+  where l.value is not null;
+  perform justpg._valid_duration(d.name, d.value)
+  from (values ('rate_period', rate_period), ('group_rate_period', group_rate_period), ('backoff', backoff),
+               ('max_backoff', max_backoff), ('retention', retention)) d (name, value)
+  where d.value is not null;
+  rate_period := case when rate is not null then coalesce(rate_period, '1 second') end;
+  group_rate_period := case when group_rate is not null then coalesce(group_rate_period, '1 second') end;
+  rate_algorithm := justpg._valid_choice('rate_algorithm', coalesce(rate_algorithm, 'sliding'), '{sliding,fixed,bucket}');
+
+  insert into justpg._queues (queue) values (queue) on conflict do nothing;
+  select (q.group_concurrency, q.group_rate, q.group_rate_period)::text into old_group_limits
+  from justpg._queues q where q.queue = queue for update;
+
+  update justpg._queues q
+  set concurrency = concurrency, group_concurrency = group_concurrency, rate = rate, rate_period = rate_period,
+    group_rate = group_rate, group_rate_period = group_rate_period, rate_algorithm = rate_algorithm,
+    backoff = backoff, max_backoff = max_backoff, retention = retention
+  where q.queue = queue;
+
+  -- Groups that the old limits sent out of line get a turn under the new ones.
+  if old_group_limits <> (group_concurrency, group_rate, group_rate_period)::text then
+    perform justpg._job_announce(array_agg(queue), array_agg(g.group_key))
+    from (select distinct j.group_key from justpg._jobs j where j.due_at is null and j.queue = queue and j.group_key > '') g;
+  end if;
+  perform justpg._job_announce(array[queue], null);
+end $$;
+
+comment on function justpg.queue_configure is
+  'Sets all of a queue''s settings at once: any left out returns to its default. The limits hold across all workers. A queue needs no set-up before use.';
