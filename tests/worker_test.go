@@ -269,19 +269,19 @@ func TestWorkerRollsBackAJobThatItLost(t *testing.T) {
 	testdb.Equal(t, testdb.Value[[]int](t, db.Pool(), "select array_agg(attempt) from effects"), []int{2})
 }
 
-type statementCounter struct{ atomic.Int64 }
+type statementTally struct{ atomic.Int64 }
 
-func (c *statementCounter) TraceQueryStart(ctx context.Context, _ *pgx.Conn, _ pgx.TraceQueryStartData) context.Context {
+func (c *statementTally) TraceQueryStart(ctx context.Context, _ *pgx.Conn, _ pgx.TraceQueryStartData) context.Context {
 	c.Add(1)
 	return ctx
 }
 
-func (*statementCounter) TraceQueryEnd(context.Context, *pgx.Conn, pgx.TraceQueryEndData) {}
+func (*statementTally) TraceQueryEnd(context.Context, *pgx.Conn, pgx.TraceQueryEndData) {}
 
 func TestWorkerPollsFiftyIdleQueuesAsOne(t *testing.T) {
 	t.Parallel()
 	config := testdb.Must(pgxpool.ParseConfig(testdb.URL(t)))(t)
-	statements := &statementCounter{}
+	statements := &statementTally{}
 	config.ConnConfig.Tracer = statements
 	pool := testdb.Must(pgxpool.NewWithConfig(t.Context(), config))(t)
 	t.Cleanup(pool.Close)
