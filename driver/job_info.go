@@ -107,7 +107,7 @@ func (j Jobs) List(ctx context.Context, filter JobFilter) (jobs []JobInfo, next 
 		Cursor string `json:"cursor"`
 	}](ctx, j.scope, `select (`+jobObject+` || jsonb_build_object('cursor', l.cursor))::text
 		from justpg.job_list($1::text, $2::text, $3::text, $4::integer) with ordinality l
-		cross join lateral justpg.job_get(l.id) j order by l.ordinality`,
+		cross join lateral (select (l.job).*) j order by l.ordinality`,
 		nullIfZero(filter.Queue), nullIfZero(string(filter.State)), nullIfZero(filter.After), limit)
 	jobs = make([]JobInfo, len(rows))
 	for i, row := range rows {

@@ -16,7 +16,7 @@ type JobParent struct {
 // Parents returns the jobs that a job depends on, or a batch's members, with their results, by rising id.
 func (j Jobs) Parents(ctx context.Context, id int64) ([]JobParent, error) {
 	return queryAll(ctx, j.scope, func(p *JobParent) []any { return []any{&p.ID, &p.State, (*[]byte)(&p.Result)} },
-		"select parent_id, parent_state, parent_result from justpg.job_dependencies where job_id = $1::bigint order by 1", id)
+		"select parent_id, state, result from justpg.job_parents($1::bigint)", id)
 }
 
 // Children returns the ids of the jobs that depend on a job, and of its batches.

@@ -118,7 +118,7 @@ begin
   loop
     for job in select * from justpg.job_list(queue, state, after, 2) loop
       after := job.cursor;
-      return next job.id;
+      return next (job.job).id;
     end loop;
     exit when not found;
   end loop;

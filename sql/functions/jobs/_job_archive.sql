@@ -8,12 +8,16 @@ declare
   now constant timestamptz := clock_timestamp();
   moved record;
 begin
+  -- Neither an IN under an OR nor the full join can become a nested loop, whatever sizes the planner expects.
   with gone as (
     delete from justpg._jobs j
-    using (select unnest(ids) as id, unnest(tokens) as token, unnest(results) as result, unnest(errors) as error
-           order by 1) asked
-    where j.id = asked.id and (tokens is null or j.token = asked.token and j.state = 'running')
-    returning j.*, asked.result, asked.error
+    where j.id = any(ids)
+      and (tokens is null or j.state = 'running' and (j.id, j.token) in (select unnest(ids), unnest(tokens)))
+    returning j.*
+  ), noted as (
+    select distinct on (1, 2) n.id, coalesce(n.token, 0) as token, n.result, n.error
+    from (select unnest(ids) as id, unnest(tokens) as token, unnest(results) as result, unnest(errors) as error) n
+    where (results is not null or errors is not null) and (n.result is not null or n.error is not null)
   ), kept as (
     insert into justpg._finished_jobs (id, run_at, created_at, started_at, finished_at, timeout, state, rank, attempt,
       max_attempts, needs_success, queue, group_key, unique_key, payload, metadata, errors, result)
@@ -21,7 +25,10 @@ begin
       g.max_attempts, g.needs_success, g.queue, g.group_key, g.unique_key, g.payload, g.metadata,
       justpg._job_add_error(g.errors, g.attempt, g.error, now),
       case when g.result is not null then justpg._valid_value('result', g.result) end
-    from gone g
+    from (select g.*, n.result, n.error
+          from gone g full join noted n on n.id = g.id and n.token = case when tokens is null then 0 else g.token end
+          offset 0) g
+    where g.id is not null
   )
   select coalesce(array_agg(g.id), '{}') as ids,
     array_agg(g.queue) filter (where g.holds) as queues,

@@ -6,23 +6,28 @@ create or replace function justpg._job_requeue(
 #variable_conflict use_variable
 declare
   now constant timestamptz := clock_timestamp();
-  moved record;
+  asked record;
+  job record;
+  requeued bigint[] := '{}';
+  queues text[];
+  group_keys text[];
+  running_keys text[];
 begin
-  with requeued as (
+  for asked in select * from unnest(ids, tokens, delays, errors) u (id, token, delay, error) order by u.id loop
     update justpg._jobs j
     set run_at = coalesce(now + asked.delay, j.run_at),
       state = justpg._job_state_at(now + asked.delay, now), due_at = justpg._job_due_at(now + asked.delay, now),
       attempt = j.attempt - refunded_attempts, errors = justpg._job_add_error(j.errors, j.attempt, asked.error, now)
-    from (select unnest(ids) as id, unnest(tokens) as token, unnest(delays) as delay, unnest(errors) as error
-          order by 1) asked
     where j.id = asked.id and j.token = asked.token and j.state = 'running'
-    returning j.id, j.queue, j.group_key, j.unique_key
-  )
-  select array_agg(r.id) as ids, array_agg(r.queue) as queues, array_agg(r.group_key) as group_keys,
-    array_agg(r.unique_key) as running_keys
-  into moved
-  from requeued r;
+    returning j.queue, j.group_key, j.unique_key into job;
+    if found then
+      requeued := array_append(requeued, asked.id);
+      queues := array_append(queues, job.queue);
+      group_keys := array_append(group_keys, job.group_key);
+      running_keys := array_append(running_keys, job.unique_key);
+    end if;
+  end loop;
 
-  perform justpg._job_stopped(moved.queues, moved.group_keys, moved.running_keys);
-  return coalesce(moved.ids, '{}');
+  perform justpg._job_stopped(queues, group_keys, running_keys);
+  return requeued;
 end $$;

@@ -4,32 +4,33 @@ create or replace function justpg._job_review(ids bigint[])
 returns void language plpgsql as $$
 declare
   locked bigint[];
+  decided bigint[];
   verdicts record;
   children bigint[];
 begin
   for generation in 1..1000 loop
     -- Holding a live job's lock proves that whoever finishes it will see its committed children.
-    locked := array(select j.id from justpg._jobs j where j.id = any(ids) for update skip locked);
+    -- This strength of lock still lets others add to a batch.
+    locked := array(select j.id from justpg._jobs j where j.id = any(ids) for no key update skip locked);
     ids := array(select unnest(ids) except select unnest(locked));
     perform justpg._job_review_later(array(select j.id from justpg._jobs j where j.id = any(ids)), '20 milliseconds');
     children := justpg._job_tell_children(ids);
 
-    select array_agg(w.id) filter (where w.failed is not null) as doomed,
-      array_agg('parent job ' || w.failed) filter (where w.failed is not null) as errors,
-      array_agg(w.id) filter (where w.failed is null and not w.waits) as free,
-      array_agg(w.id) filter (where w.failed is null and w.waits) as waiting
+    select array_agg(w.id) filter (where w.verdict is not null), array_agg(w.id) filter (where w.verdict is null)
+    into decided, ids
+    from (select j.id, justpg._job_verdict(j.id, j.needs_success) as verdict from justpg._jobs j
+          where j.id = any(locked) and coalesce(j.due_at = 'infinity', false) offset 0) w;
+    -- An older snapshot may not show the last parent's end, so it cannot have the last word.
+    perform justpg._job_review_later(ids, '1 second') where not justpg._sees_commits();
+
+    -- Asked again under the full lock, as a batch may have grown meanwhile.
+    locked := array(select j.id from justpg._jobs j where j.id = any(decided) for update skip locked);
+    perform justpg._job_review_later(array(select unnest(decided) except select unnest(locked)), '20 milliseconds');
+    select array_agg(w.id) filter (where w.verdict = '') as free, array_agg(w.id) filter (where w.verdict <> '') as doomed,
+      array_agg(w.verdict) filter (where w.verdict <> '') as errors
     into verdicts
-    from (
-      select j.id,
-        (select d.parent_id || case d.outcome when 'dead' then ' is dead' else ' was cancelled' end
-         from justpg._job_dependencies d
-         where j.needs_success and d.job_id = j.id and d.outcome > 'completed' limit 1) as failed,
-        coalesce((select true from justpg._job_dependencies d where d.job_id = j.id and d.outcome is null limit 1),
-                 (select b.open from justpg._job_batches b where b.job_id = j.id), false) as waits
-      from justpg._jobs j
-      where j.id = any(locked) and coalesce(j.due_at = 'infinity', false)
-      offset 0
-    ) w;
+    from (select j.id, justpg._job_verdict(j.id, j.needs_success) as verdict from justpg._jobs j
+          where j.id = any(locked) offset 0) w;
 
     if verdicts.free is not null then
       perform justpg._job_wake(verdicts.free);
@@ -39,13 +40,23 @@ begin
       children := children || justpg._job_tell_children(verdicts.doomed);
       perform justpg._job_review_later(verdicts.doomed, '0') where not justpg._sees_commits();
     end if;
-    -- An older snapshot may not show the last parent's end, so it cannot have the last word.
-    perform justpg._job_review_later(verdicts.waiting, '1 second') where not justpg._sees_commits();
 
     ids := children;
     exit when ids = '{}';
   end loop;
   perform justpg._job_review_later(ids, '0') where ids <> '{}';
+end $$;
+
+-- Null while the job must go on waiting, empty once it may run, and otherwise why it never will.
+create or replace function justpg._job_verdict(id bigint, needs_success boolean)
+returns text language plpgsql stable as $$
+#variable_conflict use_variable
+begin
+  return coalesce(
+    (select 'parent job ' || d.parent_id || case d.outcome when 'dead' then ' is dead' else ' was cancelled' end
+     from justpg._job_dependencies d where needs_success and d.job_id = id and d.outcome > 'completed' limit 1),
+    case when not exists (select from justpg._job_dependencies d where d.job_id = id and d.outcome is null)
+          and not exists (select from justpg._job_batches b where b.job_id = id and b.open) then '' end);
 end $$;
 
 -- Whether each statement sees all that committed before it.

@@ -1,17 +1,18 @@
 -- Frees what these jobs held while they ran or waited to retry: a unique key, a group's slot, a queue's slot.
 create or replace function justpg._job_stopped(queues text[], group_keys text[], running_keys text[])
 returns void language plpgsql as $$
+declare
+  freed record;
 begin
   if array_remove(running_keys, null) <> '{}' then
-    for i in 1..cardinality(queues) loop
-      continue when running_keys[i] is null;
-      delete from justpg._job_running_keys k where k.queue = queues[i] and k.unique_key = running_keys[i];
+    for freed in select * from unnest(queues, running_keys) u (queue, unique_key) where u.unique_key is not null loop
+      delete from justpg._job_running_keys k where k.queue = freed.queue and k.unique_key = freed.unique_key;
       -- Locking a successor from an older snapshot could abort the caller, so there it is left to its timer.
       continue when not justpg._sees_commits();
       perform justpg._job_wake(successors.ids)
       from (select array_agg(s.id) as ids
             from (select j.id from justpg._jobs j
-                  where j.queue = queues[i] and j.unique_key = running_keys[i]
+                  where j.queue = freed.queue and j.unique_key = freed.unique_key
                     and coalesce(j.state = 'waiting' and j.due_at < 'infinity', false)
                   for update skip locked) s) successors
       where successors.ids is not null;

@@ -1,10 +1,20 @@
 create or replace function justpg.job_get(id bigint)
-returns setof justpg.jobs language plpgsql stable security definer set search_path = pg_catalog, pg_temp
-set enable_bitmapscan = off rows 1 as $$
-#variable_conflict use_variable
+returns setof justpg.jobs language plpgsql stable security definer set search_path = pg_catalog, pg_temp rows 1 as $$
 begin
-  id := justpg._required('id', id);
-  return query select * from justpg.jobs j where j.id = id;
+  -- Planned each time: a plan made on an empty table would read a whole state's index.
+  return query execute 'select * from justpg.jobs j where j.id = $1' using justpg._required('id', id);
 end $$;
 
 comment on function justpg.job_get is 'The row of the view jobs for one id, or no row.';
+
+create or replace function justpg.job_parents(id bigint)
+returns table (parent_id bigint, state text, result jsonb)
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+begin
+  id := justpg._required('id', id);
+  return query
+  select d.parent_id, d.parent_state, d.parent_result from justpg.job_dependencies d
+  where d.job_id = job_parents.id order by d.parent_id + 0;
+end $$;
+
+comment on function justpg.job_parents is 'The jobs that a job depends on, or a batch''s members, with their states and results.';

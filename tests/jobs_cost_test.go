@@ -1,0 +1,128 @@
+package tests
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/justpg/justpg/internal/testdb"
+)
+
+// usualPages is the median number of pages that a statement touches.
+func usualPages(t *testing.T, conn *pgx.Conn, sql string) int {
+	t.Helper()
+	pages := make([]int, 11)
+	for i := range pages {
+		plan := testdb.Value[[]struct {
+			Plan struct {
+				Hit  int `json:"Shared Hit Blocks"`
+				Read int `json:"Shared Read Blocks"`
+			}
+		}](t, conn, "explain (analyze, buffers, format json) "+sql)[0].Plan
+		pages[i] = plan.Hit + plan.Read
+	}
+	slices.Sort(pages)
+	return pages[len(pages)/2]
+}
+
+func enqueueSeries(count int, options string) string {
+	return fmt.Sprintf("select count(*) from justpg.job_enqueue_many('q', array_fill('1'::jsonb, '{%d}') %s)", count, options)
+}
+
+const finishLeased = `select count(*) from (select array_agg(id) ids, array_agg(token) tokens from justpg.job_lease('q', 100000)) l,
+	justpg.job_complete_many(coalesce(ids, '{}'), coalesce(tokens, '{}'))`
+
+// Each statement's plans are made on empty tables, and must still hold once they are full.
+func TestJobCostsDoNotGrowWithOtherJobs(t *testing.T) {
+	t.Parallel()
+	work := func(options, settle string) string {
+		return fmt.Sprintf(`select justpg.%s from (select justpg.job_enqueue('q', '1', priority => 1 %s) offset 0) e (job),
+			justpg.job_lease('q', (e.job > 0)::integer)`, settle, options)
+	}
+	statements := []string{
+		work("", "job_complete(id, token)"),
+		work("", "job_fail(id, token, 'x', retry_after => '1 hour')"),
+		work("", "job_extend(id, token, '1 hour')"),
+		work(", unique_key => random()::text", "job_complete(id, token)"),
+		work(", group_key => 'other'", "job_complete(id, token)"),
+		"select justpg.job_cancel(id), justpg.job_redrive(id), justpg.job_cancel(id), justpg.job_delete(id) from justpg.job_enqueue('r', '1') id",
+		"select justpg.job_enqueue('r', '1', depends_on => array[id]), justpg.job_cancel(id) from justpg.job_enqueue('r', '1') id",
+		"select justpg.queue_due('{q}')",
+		"select justpg.job_get((job).id), justpg.job_parents((job).id) from justpg.job_list(count => 2)",
+		"select justpg.job_list('q', 'completed', count => 2), justpg.job_list(null, 'ready', count => 2), justpg.job_list('q', count => 2)",
+		"select from justpg.queues",
+		"select justpg._maintain_step('job_history'), justpg._maintain_step('job_reviews')",
+	}
+	for _, analyzed := range []bool{false, true} {
+		t.Run(fmt.Sprint("analyzed ", analyzed), func(t *testing.T) {
+			t.Parallel()
+			conn := testdb.Connect(t, testdb.URL(t))
+			testdb.Exec(t, conn, `alter table justpg._jobs set (autovacuum_enabled = off);
+				alter table justpg._finished_jobs set (autovacuum_enabled = off);
+				select justpg.queue_configure('q', group_concurrency => 1)`)
+			if analyzed {
+				testdb.Exec(t, conn, "vacuum analyze")
+			}
+			var before []int
+			for _, sql := range statements {
+				before = append(before, usualPages(t, conn, sql))
+			}
+
+			for _, sql := range []string{
+				`insert into justpg._finished_jobs (id, run_at, created_at, finished_at, state, rank, attempt, max_attempts,
+					needs_success, queue, group_key, payload)
+				select -n, now(), now(), now(), 'completed', 0, 1, 1, true, 'q', '', '1' from generate_series(1, 20000) n`,
+				enqueueSeries(1, ", group_key => 'blocked'"), "select justpg.job_lease('q', 1, '1 hour')",
+				enqueueSeries(100_000, ", group_key => 'blocked'"),
+				enqueueSeries(20_000, ", now() + '1 hour', 5"),
+				enqueueSeries(20_000, ", depends_on => array[justpg.job_enqueue('never', '1')]"),
+				enqueueSeries(20_000, ""),
+			} {
+				testdb.Exec(t, conn, sql)
+			}
+			for i, sql := range statements {
+				// Deeper indexes account for up to three times the pages.
+				if after := usualPages(t, conn, sql); after > 3*before[i]+30 {
+					t.Errorf("went from %d pages to %d: %s", before[i], after, sql)
+				}
+			}
+		})
+	}
+}
+
+func TestJobLeaseStaysCheapAndMissesNothingBehindAnOldSnapshot(t *testing.T) {
+	t.Parallel()
+	for name, options := range map[string]string{"plain": "", "urgent": ", priority => 1", "grouped": ", group_key => 'g'"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			url := testdb.URL(t)
+			conn := testdb.Connect(t, url)
+			const lease = "select justpg.job_lease('q', 1, '1 hour')"
+			testdb.Exec(t, conn, enqueueSeries(100, options))
+			before := usualPages(t, conn, lease)
+
+			testdb.Exec(t, beginOn(t, url, pgx.RepeatableRead), "select 1")
+			late, undone := beginOn(t, url, pgx.ReadCommitted), beginOn(t, url, pgx.ReadCommitted)
+			testdb.Exec(t, late, `select justpg.job_enqueue('q', '"late"' `+options+")")
+			testdb.Exec(t, conn, enqueueSeries(30_000, options))
+			testdb.Exec(t, conn, finishLeased)
+			testdb.Exec(t, conn, "select pg_sleep(0.11)")
+			testdb.Exec(t, conn, enqueueSeries(100, options))
+			if after := usualPages(t, conn, lease); after > 3*before+30 {
+				t.Errorf("went from %d pages to %d", before, after)
+			}
+
+			testdb.Exec(t, conn, `select justpg.job_enqueue('q', '"undone"', now() - interval '1 hour', 2)`)
+			testdb.Exec(t, undone, "select justpg.job_lease('q', 3)")
+			testdb.Exec(t, conn, finishLeased)
+			testdb.Check(t, undone.Rollback(t.Context()))
+			testdb.Check(t, late.Commit(t.Context()))
+			testdb.Eventually(t, "the jobs behind the cursor have run", func() bool {
+				testdb.Exec(t, conn, "select justpg.job_lease('q', 100, '1 hour')")
+				return !testdb.Value[bool](t, conn, "select exists (select from justpg.jobs where state = 'ready')")
+			})
+		})
+	}
+}
