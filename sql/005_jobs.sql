@@ -92,14 +92,16 @@ create index _job_turns_due on justpg._job_turns (queue, due_at);
 create index _job_turns_group on justpg._job_turns (group_key, queue, due_at) where group_key is not null;
 
 create table justpg._job_dependencies (
-  job_id bigint,
-  parent_id bigint,
+  job_id bigint not null,
+  parent_id bigint not null,
   outcome justpg._job_state, -- null until the parent finishes
-  result jsonb, -- filled only when the parent leaves the history before the child is done
-  primary key (parent_id, job_id)
+  result jsonb -- filled only when the parent leaves the history before the child is done
 );
 
-create index _job_dependencies_child on justpg._job_dependencies (job_id, outcome);
+alter table justpg._job_dependencies replica identity full;
+-- Here too the predicates are always true, and tie each index to look-ups by its first column.
+create unique index _job_dependencies_parent on justpg._job_dependencies (parent_id, job_id) where parent_id is not null;
+create index _job_dependencies_child on justpg._job_dependencies (job_id, outcome) where job_id is not null;
 
 -- A batch is a job whose parents are its members.
 create table justpg._job_batches (
