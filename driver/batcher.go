@@ -179,9 +179,9 @@ func (l *lane[Out]) launchIfDue() {
 // take removes the next batch from a queue.
 func (l *lane[Out]) take(queue *[]*call[Out]) []*call[Out] {
 	var later []*call[Out]
-	var names map[string]bool
+	var seen map[uint64]bool
 	if l.op.distinct != nil {
-		names = make(map[string]bool, min(len(*queue), maxBatchCalls))
+		seen = make(map[uint64]bool, min(len(*queue), maxBatchCalls))
 	}
 	batch, size := (*queue)[:0], 0
 	for i, c := range *queue {
@@ -189,13 +189,13 @@ func (l *lane[Out]) take(queue *[]*call[Out]) []*call[Out] {
 			later = append(later, (*queue)[i:]...)
 			break
 		}
-		if names != nil {
-			name := l.op.distinct(c.args)
-			if names[name] {
+		if seen != nil {
+			hash := l.op.distinct(c.args)
+			if seen[hash] {
 				later = append(later, c)
 				continue
 			}
-			names[name] = true
+			seen[hash] = true
 		}
 		batch, size = append(batch, c), size+c.size
 	}

@@ -25,6 +25,18 @@ func closeConn(conn *pgconn.PgConn) {
 	}
 }
 
+// hearUntil passes notifications to the connection's handler until ctx ends or the connection fails.
+// It watches ctx once, where WaitForNotification would do so for each of them.
+func hearUntil(ctx context.Context, conn *pgconn.PgConn) (err error) {
+	watcher := ctxwatch.NewContextWatcher(deadlineWatcher(conn))
+	watcher.Watch(ctx)
+	defer watcher.Unwatch()
+	for err == nil {
+		err = conn.WaitForNotification(context.Background())
+	}
+	return err
+}
+
 func selectText(ctx context.Context, conn *pgconn.PgConn, sql string) (string, error) {
 	results, err := conn.Exec(ctx, sql).ReadAll()
 	if err != nil {

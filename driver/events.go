@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"hash/maphash"
 	"strings"
 	"unicode/utf8"
 
@@ -18,8 +19,12 @@ var publish = &operation[none]{
 	one:  "select justpg.publish($1::text, $2::text)",
 	many: "select justpg.publish_many($1::text[], $2::text[])",
 	// NOTIFY folds repeats within a transaction, and these callers did not ask to share one.
-	distinct: func(args []any) string { return args[0].(string) + "\x00" + args[1].(string) },
+	distinct: func(args []any) uint64 {
+		return maphash.Comparable(seed, [2]string{args[0].(string), args[1].(string)})
+	},
 }
+
+var seed = maphash.MakeSeed()
 
 // Publish sends payload, which may be any bytes, to the subscribers of channel.
 func (e Events) Publish(ctx context.Context, channel string, payload []byte) error {

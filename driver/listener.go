@@ -169,8 +169,11 @@ func (l *listener) serve(ctx context.Context) error {
 	silence := time.AfterFunc(silenceLimit, func() { hangUp(errors.New("the server has stopped answering")) })
 	defer silence.Stop()
 
+	asking := true
 	conn, err := l.connect(ctx, "justpg listener", func(_ *pgconn.PgConn, n *pgconn.Notification) {
-		silence.Reset(silenceLimit)
+		if asking { // The answer may be behind many notifications.
+			silence.Reset(silenceLimit)
+		}
 		l.mu.Lock()
 		watchers := l.watchers[n.Channel]
 		l.mu.Unlock()
@@ -192,9 +195,9 @@ func (l *listener) serve(ctx context.Context) error {
 		wait, interrupt := context.WithDeadline(ctx, nextBeat)
 		if err = l.reconcile(ctx, conn, listening, first, interrupt); err == nil {
 			silence.Reset(silenceLimit)
-			for err == nil {
-				err = conn.WaitForNotification(wait)
-			}
+			asking = false
+			err = hearUntil(wait, conn)
+			asking = true
 			if ctx.Err() == nil && wait.Err() != nil && !conn.IsClosed() {
 				err = nil
 			}

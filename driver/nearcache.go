@@ -44,11 +44,16 @@ type nearStripe struct {
 	openWrites atomic.Int64
 }
 
+func (s *nearStripe) quietSince(moment uint64) bool {
+	return s.openWrites.Load() == 0 && s.evictedAt.Load() <= moment
+}
+
 type nearEntry struct {
-	value   []byte
-	readAt  uint64
-	expires time.Duration // since nearCache.start
-	stripes []uint32
+	value      []byte
+	readAt     uint64
+	expires    time.Duration // since nearCache.start
+	keyStripe  uint32
+	tagStripes []uint32
 }
 
 type storedEntry struct {
@@ -68,7 +73,9 @@ func newNearCache(c *core) *nearCache {
 	n := &nearCache{core: c, start: time.Now(), open: map[string]map[uint32]bool{}}
 	n.entries = otter.Must(&otter.Options[string, *nearEntry]{
 		MaximumWeight: uint64(max(c.nearSize, 1)),
-		Weigher:       func(key string, e *nearEntry) uint32 { return uint32(160 + len(key) + len(e.value) + 4*len(e.stripes)) },
+		Weigher: func(key string, e *nearEntry) uint32 {
+			return uint32(160 + len(key) + len(e.value) + 4*len(e.tagStripes))
+		},
 	})
 	c.listener.add(&watcher{channel: "justpg:cache", hear: n.hear, changed: func(err error) {
 		// The database behind a new connection may never have heard of the prefixes.
@@ -112,12 +119,12 @@ func (n *nearCache) covers(key string) bool {
 }
 
 func (n *nearCache) isFresh(e *nearEntry) bool {
-	for _, i := range e.stripes {
-		if stripe := &n.stripes[i]; stripe.openWrites.Load() > 0 || stripe.evictedAt.Load() > e.readAt {
+	for _, i := range e.tagStripes {
+		if !n.stripes[i].quietSince(e.readAt) {
 			return false
 		}
 	}
-	return time.Since(n.start) < e.expires
+	return n.stripes[everyStripe].quietSince(e.readAt) && n.stripes[e.keyStripe].quietSince(e.readAt) && time.Since(n.start) < e.expires
 }
 
 func (n *nearCache) get(ctx context.Context, key string) ([]byte, error) {
@@ -129,7 +136,7 @@ func (n *nearCache) get(ctx context.Context, key string) ([]byte, error) {
 		return clone(e.value), nil
 	}
 
-	e := &nearEntry{readAt: n.clock.Load(), expires: math.MaxInt64, stripes: []uint32{everyStripe, stripeOf(key)}}
+	e := &nearEntry{readAt: n.clock.Load(), expires: math.MaxInt64, keyStripe: stripeOf(key)}
 	asked := time.Since(n.start)
 	stored, err := cacheEntry.call(ctx, s, key)
 	if stored.value == nil {
@@ -139,7 +146,7 @@ func (n *nearCache) get(ctx context.Context, key string) ([]byte, error) {
 		e.expires = asked + *stored.ttl
 	}
 	for _, tag := range stored.tags {
-		e.stripes = append(e.stripes, stripeOf(tag))
+		e.tagStripes = append(e.tagStripes, stripeOf(tag))
 	}
 	e.value = clone(stored.value)
 	n.entries.Set(key, e)

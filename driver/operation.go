@@ -22,8 +22,8 @@ type operation[Out any] struct {
 	// locks names the row that a call may have to wait for. Such calls wait only briefly in a batch,
 	// and then on their own. nil if the operation never waits.
 	locks func(args []any) string
-	// distinct, if set, keeps calls with the same name out of one batch.
-	distinct func(args []any) string
+	// distinct, if set, keeps calls with the same hash out of one batch.
+	distinct func(args []any) uint64
 	// idempotent calls are sent again after a connection broke, even if they may have arrived.
 	idempotent bool
 }

@@ -29,11 +29,10 @@ begin
   end if;
 
   select * into excess from justpg._cache_excess;
-  if not found or excess.bytes <= 0 or excess.measured_at < now - interval '5 seconds' then
+  -- Files that have once been large stay so, and sampling them on every call would never end.
+  if not found or excess.measured_at < now - interval '3 seconds'
+     or excess.bytes <= 0 and pg_relation_size('justpg._cache') < 16777216 then
     excess := row(true, justpg._cache_size() - max_size, now);
-  end if;
-  if excess.bytes <= 0 then
-    return 0;
   end if;
 
   with victims as (

@@ -43,8 +43,9 @@ begin
     relay.busy_at := now;
     -- Repeats cut a batch short, and what was read past the cut is read again.
     relay.batch := least(4 * drained + 16, 1000);
+    -- A step costs as much as dozens of messages, so a busy relay lets more of them gather.
     relay.pause := case when exists (select from justpg._outbox where id > relay.after_id and id <= last_id)
-                        then 0 else 0.001 end;
+                        then 0 else 0.001 * least(drained, 4) end;
   elsif now - relay.busy_at < interval '20 milliseconds' then
     relay.pause := 0.001;
   elsif justpg._outbox_close(relay.after_id) then
