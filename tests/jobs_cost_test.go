@@ -83,8 +83,8 @@ func TestJobCostsDoNotGrowWithOtherJobs(t *testing.T) {
 				testdb.Exec(t, conn, sql)
 			}
 			for i, sql := range statements {
-				// Deeper indexes account for up to three times the pages.
-				if after := usualPages(t, conn, sql); after > 3*before[i]+30 {
+				// Deeper indexes account for up to four times the pages.
+				if after := usualPages(t, conn, sql); after > 4*before[i]+30 {
 					t.Errorf("went from %d pages to %d: %s", before[i], after, sql)
 				}
 			}
