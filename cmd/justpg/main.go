@@ -21,6 +21,7 @@ type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
 	Migrate migrateCommand `cmd:"" help:"Install or upgrade the schema."`
+	Demo    demoCommand    `cmd:"" help:"Take a short tour, on a private PostgreSQL unless one is given."`
 	Dev     devCommand     `cmd:"" help:"Start a private PostgreSQL with justpg, and serve it."`
 	Serve   serveCommand   `cmd:"" help:"Serve the dashboard and /metrics, relay events and do upkeep."`
 	Stats   statsCommand   `cmd:"" help:"Print figures about tables, queues, streams and upkeep."`
