@@ -19,20 +19,23 @@ create or replace function justpg._upkeep_eviction(batch integer)
 returns integer language plpgsql as $$
 declare
   max_size constant bigint := pg_size_bytes(justpg._setting('cache_max_size'));
-  now constant timestamptz := clock_timestamp();
   excess justpg._cache_excess;
   evicted integer;
-  freed bigint;
 begin
   if pg_total_relation_size('justpg._cache') <= max_size then
     return 0;
   end if;
 
+  -- Files that have once been large stay so, and a sample on every call would never end.
   select * into excess from justpg._cache_excess;
-  -- Files that have once been large stay so, and sampling them on every call would never end.
-  if not found or excess.measured_at < now - interval '3 seconds'
+  if not found or excess.measured_at < clock_timestamp() - interval '3 seconds'
      or excess.bytes <= 0 and pg_relation_size('justpg._cache') < 16777216 then
-    excess := row(true, justpg._cache_size() - max_size, now);
+    insert into justpg._cache_excess (bytes, measured_at) values (justpg._cache_size() - max_size, clock_timestamp())
+    on conflict (only_row) do update set bytes = excluded.bytes, measured_at = excluded.measured_at
+    returning * into excess;
+  end if;
+  if excess.bytes <= 0 then
+    return 0;
   end if;
 
   with victims as (
@@ -44,9 +47,7 @@ begin
                   where db = -1 order by sweep_at limit batch for update skip locked) soonest) running
       where size_before < excess.bytes))
     returning justpg._cache_entry_size(key, value) as size)
-  select count(*), coalesce(sum(size), 0) into evicted, freed from victims;
-
-  insert into justpg._cache_excess (bytes, measured_at) values (excess.bytes - freed, excess.measured_at)
-  on conflict (only_row) do update set bytes = excluded.bytes, measured_at = excluded.measured_at;
+  update justpg._cache_excess set bytes = bytes - (select coalesce(sum(size), 0) from victims)
+  returning (select count(*) from victims) into evicted;
   return evicted;
 end $$;
