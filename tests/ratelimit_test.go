@@ -195,6 +195,12 @@ func TestRateLimitMergedEqualsOneByOne(t *testing.T) {
 			periods = append(periods, []time.Duration{1000, 9973}[random.IntN(2)]*time.Microsecond)
 			algorithms = append(algorithms, string(rateAlgorithms[random.IntN(3)]))
 		}
+		if random.IntN(3) == 0 {
+			// One limit over many keys, most of them new.
+			for i := range keys {
+				keys[i], maxes[i], costs[i], algorithms[i] = fmt.Sprint(now, "-", random.IntN(80)), maxes[0], costs[0], algorithms[0]
+			}
+		}
 		args := []any{keys, maxes, periods, costs, algorithms}
 		testdb.Equal(t, answers("select * from justpg.rl_hit_many($1, $2, $3, $4, $5)", args...),
 			answers(`select h.* from unnest($1::text[], $2::bigint[], $3::interval[], $4::bigint[], $5::text[]) c (k, m, p, c, a),

@@ -47,15 +47,15 @@ language plpgsql security definer set search_path = pg_catalog, pg_temp set enab
 declare
   size integer := cardinality(justpg._valid_array('keys', keys));
   now bigint := justpg._rl_micros(clock_timestamp());
+  first_period bigint;
+  first_state justpg._rl_state;
 begin
-  maxes := justpg._valid_array('maxes', maxes, size);
-  periods := justpg._valid_array('periods', periods, size);
-  if costs is null or algorithms is null then
-    costs := coalesce(costs, array_fill(1::bigint, array[size]));
-    algorithms := coalesce(algorithms, array_fill('fixed'::text, array[size]));
+  if (size = all(array[cardinality(maxes), cardinality(periods), cardinality(costs), cardinality(algorithms)])) is not true then
+    maxes := justpg._valid_array('maxes', maxes, size);
+    periods := justpg._valid_array('periods', periods, size);
+    costs := justpg._valid_array('costs', coalesce(costs, array_fill(1::bigint, array[size])), size);
+    algorithms := justpg._valid_array('algorithms', coalesce(algorithms, array_fill('fixed'::text, array[size])), size);
   end if;
-  costs := justpg._valid_array('costs', costs, size);
-  algorithms := justpg._valid_array('algorithms', algorithms, size);
 
   if (maxes[1] = all(maxes) and costs[1] = all(costs)) is not true then
     if exists (
@@ -64,9 +64,14 @@ begin
       having min(c.max) <> max(c.max) or min(c.cost) <> max(c.cost)
     ) then
       return query select h.allowed, h.remaining, h.retry_after, h.reset_after
-      from justpg._rl_hit_in_turn(keys, maxes, periods, costs, algorithms, size) h;
+      from justpg.rl_hit_all_many(size, keys, maxes, periods, costs, algorithms) h;
       return;
     end if;
+  elsif keys[1] <> keys[size] and algorithms[1] = all(algorithms) then
+    -- The upsert wants a new row's state even for rows that exist. Under one limit it is the same for all.
+    first_period := justpg._rl_period(periods[1]);
+    first_state := justpg._rl_apply(null, justpg._rl_algorithm(algorithms[1]), first_period,
+      justpg._rl_amount('max', maxes[1]), justpg._rl_amount('cost', costs[1]), 1, now);
   end if;
 
   -- The hits on each limit are equal, so they are decided together: the first `granted` of them pass.
@@ -74,7 +79,8 @@ begin
   with written as (
     insert into justpg._rate_limits as l (key, period, algorithm, max, cost, places, sweep_at, state)
     select c.key collate "C", c.period, c.algorithm, min(c.max), min(c.cost), array_agg(c.place), now + c.period,
-      justpg._rl_apply(null, c.algorithm, c.period, min(c.max), min(c.cost), count(*), now)
+      coalesce(case when count(*) = 1 and c.period = first_period then first_state end,
+        justpg._rl_apply(null, c.algorithm, c.period, min(c.max), min(c.cost), count(*), now))
     from justpg._rl_calls(keys, maxes, periods, costs, algorithms) c
     group by 1, 2, 3
     order by 1, 2, 3
