@@ -54,7 +54,7 @@ var (
 	}
 	sessionTouch = &operation[[]byte]{
 		one:        "select justpg.session_touch($1::text)",
-		many:       "select justpg.session_touch_many($1::text[])",
+		many:       "select data from justpg.session_load_many($1::text[])",
 		locks:      firstArgument,
 		idempotent: true,
 	}

@@ -57,6 +57,7 @@ begin
     algorithms := justpg._valid_array('algorithms', coalesce(algorithms, array_fill('fixed'::text, array[size])), size);
   end if;
 
+  -- Hits on one limit that differ in max or cost can only be decided in turn.
   if (maxes[1] = all(maxes) and costs[1] = all(costs)) is not true then
     if exists (
       select from justpg._rl_calls(keys, maxes, periods, costs, algorithms) c

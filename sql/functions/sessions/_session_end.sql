@@ -6,6 +6,7 @@ declare
   keep_until timestamptz := now + interval '24 hours';
   were_live bigint;
 begin
+  -- deadline carries the old expiry to RETURNING, which sees only new values.
   with ended as (
     update justpg._sessions s
     set data = null, user_id = null, sweep_at = keep_until, expires_at = '-infinity', deadline = s.expires_at
