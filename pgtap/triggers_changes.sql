@@ -63,10 +63,20 @@ select justpg.attach_stream('typed', 'changes', '{a, m, ms, p, j, ns, n, t}');
 select is(sent($$insert into typed values (1.50, 'fine', '{fine}', (1, 'x'), '{"k":[1]}', '{1,2}', null, '2024-03-01 00:00Z')$$) -> 0 -> 'row',
   '{"a":1.50,"m":"fine","ms":["fine"],"p":"(1,x)","j":{"k":[1]},"ns":[1,2],"n":null,"t":"2024-03-01T00:00:00+00:00"}', 'types');
 
+create table orders (id integer primary key, total integer);
+select justpg.attach_enqueue('orders', 'invoice', '{total}');
+insert into orders values (1, 10);
+insert into orders select n, 0 from generate_series(2, 1500) n;
+truncate orders;
+select is((select payload from justpg.job_lease('invoice')),
+  '{"op":"INSERT","table":"public.orders","key":{"id":1},"row":{"total":10}}', 'a job holds the same record');
+select is((select count(*) from justpg.jobs where queue = 'invoice'), 1501::bigint, 'a job for each row, and one for TRUNCATE');
+
 select throws_ok('select justpg.' || call, code, null, call) from (values
   ($$attach_notify('logs', null)$$, '22004'), ($$attach_notify('logs', '')$$, '22023'),
   ($$attach_notify('logs', 'justpg:feed')$$, '22023'), ($$attach_notify('logs', 'c', '{nope}')$$, '22023'),
-  ($$attach_notify('logs', 'c', '{null}')$$, '22004'), ($$attach_stream('logs', repeat('s', 256))$$, '54000')
+  ($$attach_notify('logs', 'c', '{null}')$$, '22004'), ($$attach_stream('logs', repeat('s', 256))$$, '54000'),
+  ($$attach_enqueue('logs', '')$$, '22023')
 ) bad (call, code);
 
 select * from finish();

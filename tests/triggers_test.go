@@ -164,7 +164,9 @@ func TestAttachWhenNeitherOwnerIsASuperuser(t *testing.T) {
 	conn := testdb.Connect(t, appURL)
 	testdb.Exec(t, conn, attachedPosts)
 	assertInsertInvalidates(t, conn, "1")
-	testdb.Equal(t, testdb.Value[int](t, conn, "select justpg.detach('posts')"), 2)
+	testdb.Exec(t, conn, "select justpg.attach_enqueue('posts', 'index'); delete from posts")
+	testdb.Equal(t, testdb.Value[int](t, conn, "select count(*) from justpg.jobs"), 1)
+	testdb.Equal(t, testdb.Value[int](t, conn, "select justpg.detach('posts')"), 3)
 }
 
 // Any text, with its braces doubled, and any column name must come out of generated code unchanged.

@@ -3,9 +3,10 @@ language plpgsql as $$
 declare
   targets constant text[] := array_fill(target, array[cardinality(records)]);
 begin
-  if kind = 'notify' then
-    return justpg._publish(targets, records);
-  end if;
-  perform justpg.stream_append_many(targets, records::jsonb[]);
+  case kind
+    when 'notify' then perform justpg._publish(targets, records);
+    when 'stream' then perform justpg.stream_append_many(targets, records::jsonb[]);
+    when 'enqueue' then perform justpg.job_enqueue_many(targets, records::jsonb[]);
+  end case;
   return true;
 end $$;

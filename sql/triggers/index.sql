@@ -23,6 +23,7 @@
 {{ template "triggers/_detach_script.sql" }}
 {{ template "triggers/attach_invalidate.sql" }}
 {{ template "triggers/attach_notify.sql" }}
+{{ template "triggers/attach_enqueue.sql" }}
 {{ template "triggers/attach_stream.sql" }}
 {{ template "triggers/detach.sql" }}
 {{ template "triggers/attachments.sql" }}
