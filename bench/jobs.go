@@ -1,0 +1,176 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+const jobsPerBulkCall = 10_000
+
+var _ = register(
+	row{
+		name: "jobs-enqueue", about: "64 callers, a job a call; asynq's Redis does not persist", unit: perSecond,
+		targets: []target{{peer: "River", ratio: 10}},
+		setup: func(e *env) (sides []side) {
+			for _, q := range jobQueues(e, "justpg", "River", "asynq", "recipe") {
+				sides = append(sides, q.side(func() (float64, error) {
+					return e.callsPerSecond(64, func(ctx context.Context, _ *rand.Rand) error { return q.enqueue(ctx) })
+				}))
+			}
+			return sides
+		},
+	},
+	row{
+		name: "jobs-enqueue-bulk", about: "300,000 jobs, 10,000 a call; River uses COPY and returns no ids", unit: perSecond,
+		targets: []target{{peer: "River", ratio: 2}},
+		setup: func(e *env) (sides []side) {
+			for _, q := range jobQueues(e, "justpg", "River") {
+				sides = append(sides, q.side(func() (float64, error) {
+					count, start := e.scaled(300_000), time.Now()
+					q.fill(count)
+					return float64(count) / time.Since(start).Seconds(), nil
+				}))
+			}
+			return sides
+		},
+	},
+	drainRow(100), drainRow(2000),
+	row{
+		name: "jobs-sustained", about: "jobs worked while 64 callers enqueue, 100 workers, history kept", unit: perSecond,
+		targets: []target{{peer: "River", ratio: 3}},
+		setup: func(e *env) (sides []side) {
+			for _, q := range jobQueues(e, "justpg", "River", "asynq") {
+				sides = append(sides, q.side(func() (float64, error) { return sustain(e, q) }))
+			}
+			return sides
+		},
+	},
+	row{
+		name: "jobs-idle-latency", about: "from calling enqueue to the handler's start, with default settings", unit: "µs",
+		targets: []target{{peer: "River", ratio: 0.5}},
+		setup: func(e *env) (sides []side) {
+			for _, q := range jobQueues(e, "justpg", "River") {
+				sides = append(sides, q.side(func() (float64, error) { return idleLatency(e, q) }))
+			}
+			return sides
+		},
+	},
+	row{
+		name: "jobs-old-snapshot", about: "SQL leases of one job behind 200,000 dead rows that a snapshot pins", unit: perSecond,
+		targets: []target{{peer: "justpg, no snapshot", ratio: 0.8}},
+		setup: func(e *env) []side {
+			queues := jobQueues(e, "justpg", "recipe")
+			return []side{
+				buriedLeases(e, queues[0], "justpg", true), buriedLeases(e, queues[0], "justpg, no snapshot", false),
+				buriedLeases(e, queues[1], "recipe", true), buriedLeases(e, queues[1], "recipe, no snapshot", false),
+			}
+		},
+	},
+)
+
+func drainRow(workers int) row {
+	return row{
+		name: fmt.Sprint("jobs-work-", workers), unit: perSecond,
+		about:   fmt.Sprintf("300,000 no-op jobs, %d workers; all but the recipe keep history", workers),
+		targets: []target{{peer: "River", ratio: 3}, {peer: "asynq", ratio: 4}},
+		setup: func(e *env) (sides []side) {
+			for _, q := range jobQueues(e, "justpg", "River", "asynq", "recipe") {
+				sides = append(sides, q.side(func() (float64, error) { return drain(e, q, workers) }))
+			}
+			return sides
+		},
+	}
+}
+
+// drain times a full queue from the workers' start until the last completion is stored.
+func drain(e *env, q *jobQueue, workers int) (float64, error) {
+	count := e.scaled(300_000) / q.slowness
+	q.fill(count)
+	q.analyze()
+	var handled atomic.Int64
+	all := make(chan struct{})
+	start := time.Now()
+	defer q.work(workers, func() {
+		if handled.Add(1) == int64(count) {
+			close(all)
+		}
+	})()
+	select {
+	case <-all:
+	case <-e.ctx.Done():
+		return 0, e.ctx.Err()
+	}
+	for q.running() {
+		time.Sleep(2 * time.Millisecond)
+	}
+	return float64(count) / time.Since(start).Seconds(), nil
+}
+
+// sustain holds the producers to a backlog of 10,000, so that they and the workers run at one rate.
+func sustain(e *env, q *jobQueue) (float64, error) {
+	backlog := make(chan struct{}, 10_000)
+	defer q.work(100, func() {
+		select {
+		case <-backlog:
+		default:
+		}
+	})()
+	produce := func(ctx context.Context, _ *rand.Rand) error {
+		backlog <- struct{}{}
+		return q.enqueue(ctx)
+	}
+	// A first run lets the backlog reach its level.
+	if _, err := e.callsPerSecond(64, produce); err != nil {
+		return 0, err
+	}
+	return e.callsPerSecond(64, produce)
+}
+
+func idleLatency(e *env, q *jobQueue) (float64, error) {
+	started := make(chan time.Time, 1)
+	defer q.work(0, func() { started <- time.Now() })()
+	var delays []float64
+	for until := time.Now().Add(e.duration); len(delays) < 5 || time.Now().Before(until); {
+		// Long enough for any cooldown to pass, and out of step with any poll.
+		time.Sleep(110*time.Millisecond + rand.N(50*time.Millisecond))
+		sent := time.Now()
+		check(q.enqueue(e.ctx))
+		select {
+		case at := <-started:
+			delays = append(delays, float64(at.Sub(sent).Microseconds()))
+		case <-time.After(10 * time.Second):
+			return 0, errors.New("the job did not start")
+		}
+	}
+	return median(delays), nil
+}
+
+// buriedLeases runs one connection's leases after 200,000 jobs have come and gone.
+func buriedLeases(e *env, q *jobQueue, name string, pinned bool) side {
+	return side{name, func() (float64, error) {
+		q.clear()
+		dead := e.scaled(200_000)
+		q.fill(dead + int(20_000*e.duration.Seconds()))
+		if pinned {
+			holder := must(pgx.Connect(e.ctx, e.database()))
+			defer holder.Close(e.ctx)
+			must(holder.Exec(e.ctx, "begin isolation level repeatable read; select 1"))
+		}
+		conn := must(pgx.Connect(e.ctx, e.database()))
+		defer conn.Close(e.ctx)
+		for ; dead > 0; dead -= jobsPerBulkCall {
+			must(conn.Exec(e.ctx, q.finishSQL, min(dead, jobsPerBulkCall)))
+		}
+		q.analyze()
+		return e.callsPerSecond(1, func(ctx context.Context, _ *rand.Rand) error {
+			var id int64
+			return conn.QueryRow(ctx, q.leaseSQL).Scan(&id)
+		})
+	}}
+}
