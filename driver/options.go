@@ -67,6 +67,9 @@ type Observer interface {
 	Batch(operation string, size int)
 	// CacheRead reports a hit or a miss.
 	CacheRead(hit bool)
+	// Job reports how long a worker's handler ran, and whether its attempt was "completed", "failed",
+	// "snoozed", or "interrupted" by a cancel, a lost lease or the worker's stopping.
+	Job(queue, outcome string, took time.Duration)
 }
 
 // WithObserver sets the observer, such as the collector of package metrics.

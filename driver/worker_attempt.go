@@ -47,7 +47,22 @@ func (s *shift) attempt(q *workerQueue, a *attempt) {
 		ctx, stop = context.WithTimeout(ctx, a.job.Timeout)
 		defer stop()
 	}
+	if observer := s.jobs.core.observer; observer != nil {
+		defer func(began time.Time) { observer.Job(a.job.Queue, a.outcomeName(outcome), time.Since(began)) }(time.Now())
+	}
 	outcome = q.handler(ctx, a.job)
+}
+
+func (a *attempt) outcomeName(outcome error) string {
+	switch {
+	case outcome == nil:
+		return "completed"
+	case a.ctx.Err() != nil:
+		return "interrupted"
+	case errors.Is(outcome, ErrSnoozed):
+		return "snoozed"
+	}
+	return "failed"
 }
 
 func (s *shift) settle(a *attempt, outcome error) {

@@ -28,6 +28,7 @@ func newStatementCounter() *statementCounter {
 }
 
 func (*statementCounter) Call(string, time.Duration, error) {}
+func (*statementCounter) Job(string, string, time.Duration) {}
 func (*statementCounter) CacheRead(bool)                    {}
 func (c *statementCounter) Batch(operation string, size int) {
 	c.mu.Lock()

@@ -22,6 +22,13 @@ begin
   return query select 'cache', '', 'max_bytes', pg_size_bytes(justpg._setting('cache_max_size'))::float8;
 
   return query
+    select 'queue', q.queue, m.*
+    from justpg.queue_stats() q, lateral (values
+      ('ready', q.ready::float8), ('running', q.running), ('scheduled', q.scheduled), ('waiting', q.waiting), ('dead', q.dead),
+      ('oldest_wait_seconds', date_part('epoch', q.oldest_wait)), ('completed_per_second', q.completed_per_second),
+      ('dead_per_second', q.dead_per_second), ('paused', q.paused::integer)) m;
+
+  return query
     select 'table', t.name, m.*
     from justpg._table_stats t, lateral (values
       ('bytes', t.bytes::float8), ('live_rows', t.live_rows), ('dead_rows', t.dead_rows), ('writes_total', t.writes)) m

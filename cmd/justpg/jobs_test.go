@@ -1,0 +1,45 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/justpg/justpg/driver"
+	"github.com/justpg/justpg/internal/testdb"
+)
+
+func TestJobs(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	conn := testdb.Connect(t, url)
+	out, _ := run(t, 0, url, "jobs", "list")
+	matches(t, out, "No job matches")
+
+	testdb.Exec(t, conn, `select justpg.job_enqueue('mail', '{"n": 9007199254740993}', max_attempts => 1) from generate_series(1, 3);
+		select justpg.job_enqueue('report', '{}', depends_on => '{1}');
+		select justpg.job_fail(id, token, E'no such\x1b[31m user\nsecond line') from justpg.job_lease('mail', 3) where id > 1`)
+
+	out, _ = run(t, 0, url, "jobs", "list", "--state", " Dead")
+	matches(t, out, `^ID +QUEUE +STATE`, `(?m)^2 +mail +dead +1/1 .*9007199254740993.*no such\\x1b\[31m user\\nsecond line$`)
+	type page struct {
+		Jobs []driver.JobInfo
+		Next string
+	}
+	first := runJSON[page](t, 0, url, "jobs", "list", "--limit=3")
+	second := runJSON[page](t, 0, url, "jobs", "list", "--limit=3", "--after", first.Next)
+	testdb.Equal(t, []any{len(first.Jobs), first.Jobs[0].ID, len(second.Jobs), second.Jobs[0].ID, second.Next}, []any{3, int64(4), 1, int64(1), ""})
+	_, problem := run(t, 1, url, "jobs", "list", "--state=asleep")
+	matches(t, problem, "state must be")
+
+	out, _ = run(t, 0, url, "jobs", "show", "2")
+	matches(t, out, `state +dead`, `error +attempt 1, .*\n +no such.* user\n +second line`)
+	out, _ = run(t, 0, url, "jobs", "show", "4")
+	matches(t, out, `depends on +1 \(running\)`)
+	out, _ = run(t, 0, url, "jobs", "show", "2", "--json")
+	matches(t, out, `"n": 9007199254740993`, `"state": "dead"`)
+
+	out, problem = run(t, 1, url, "jobs", "redrive", "99", "1", "2")
+	matches(t, out+problem, `^1 redriven\n`, "no such job: 99", "job 1 is running, so it cannot be redriven")
+	testdb.Equal(t, runJSON[map[string]int](t, 0, url, "jobs", "redrive", "--queue=mail"), map[string]int{"redriven": 1})
+	testdb.Equal(t, runJSON[map[string]int](t, 0, url, "jobs", "cancel", "4", "3"), map[string]int{"cancelled": 2})
+	testdb.Equal(t, testdb.Value[string](t, conn, "select string_agg(state, ' ' order by id) from justpg.jobs"), "running ready cancelled cancelled")
+}

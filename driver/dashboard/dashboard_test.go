@@ -1,0 +1,162 @@
+package dashboard_test
+
+import (
+	"html"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/justpg/justpg/driver"
+	"github.com/justpg/justpg/driver/dashboard"
+	"github.com/justpg/justpg/internal/testdb"
+)
+
+func TestMain(m *testing.M) { testdb.Main(m) }
+
+var allPages = []string{"", "queues", "jobs", "schedules", "streams", "channels", "cache", "triggers", "health"}
+
+// mounted gives the dashboard as an application would have it: under a prefix, as a role with only grant_access.
+// The connection is the owner's.
+func mounted(t *testing.T) (http.Handler, testdb.Querier) {
+	t.Helper()
+	ownerURL := testdb.URL(t)
+	owner := testdb.Connect(t, ownerURL)
+	role, roleURL := testdb.Role(t, ownerURL)
+	testdb.Exec(t, owner, "select justpg.grant_access($1)", role)
+	mux := http.NewServeMux()
+	mux.Handle("/admin/", http.StripPrefix("/admin", dashboard.Handler(testdb.Open(t, roleURL), "Admin.Example.com")))
+	return mux, owner
+}
+
+// ask gets a page, or posts form to it. headers are names and values in turn.
+func ask(t *testing.T, handler http.Handler, wantStatus int, page, form string, headers ...string) string {
+	t.Helper()
+	request := httptest.NewRequestWithContext(t.Context(), http.MethodGet, "http://localhost/admin/"+page, strings.NewReader(form))
+	if form != "" {
+		request.Method = http.MethodPost
+		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	}
+	for i := 0; i < len(headers); i += 2 {
+		if request.Header.Set(headers[i], headers[i+1]); headers[i] == "Host" {
+			request.Host = headers[i+1]
+		}
+	}
+	response := httptest.NewRecorder()
+	if handler.ServeHTTP(response, request); response.Code != wantStatus {
+		t.Fatalf("%s %q %q: status %d, want %d\n%s", page, form, headers, response.Code, wantStatus, response.Body)
+	}
+	return html.UnescapeString(response.Body.String()) + response.Header().Get("Location")
+}
+
+func contains(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Fatalf("found no %q in:\n%s", part, text)
+		}
+	}
+}
+
+func TestEmptyStatesGiveSQLThatWorks(t *testing.T) {
+	t.Parallel()
+	handler, owner := mounted(t)
+	testdb.Exec(t, owner, "create table posts (id integer primary key)")
+	var examples []string
+	for _, page := range allPages[:len(allPages)-1] {
+		example := regexp.MustCompile(`<pre>(select .*)</pre>`).FindStringSubmatch(ask(t, handler, http.StatusOK, page, ""))
+		if example == nil {
+			t.Fatalf("%q has no example", page)
+		}
+		examples = append(examples, example[1])
+	}
+	testdb.Exec(t, owner, strings.Join(examples, ""))
+	for page, want := range map[string]string{
+		"queues": "jobs?queue=send-email", "job?id=%20%231": "a@example.com", "schedules": "<code>0 3 * * *", "streams": `"name">orders`,
+		"cache?key=user:42": `"plan": "pro"`, "triggers": "key post:{id}", "health": "warn_job_wait",
+	} {
+		contains(t, ask(t, handler, http.StatusOK, page, ""), want)
+	}
+}
+
+func TestGuards(t *testing.T) {
+	t.Parallel()
+	handler, owner := mounted(t)
+	for _, host := range []string{"localhost:7432", "127.0.0.1", "[::1]:80", "admin.example.com", "ADMIN.example.com.:8443"} {
+		ask(t, handler, http.StatusOK, "queues", "", "Host", host)
+	}
+	for _, host := range []string{"", "example.com", "localhost.example.com", "127.0.0.1.example.com", "admin.example.com.example"} {
+		contains(t, ask(t, handler, http.StatusForbidden, "queues", "", "Host", host), "--http-host")
+	}
+
+	const pause = "do=pause&target=mail"
+	ask(t, handler, http.StatusForbidden, "queues", pause, "Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", "document")
+	ask(t, handler, http.StatusForbidden, "queues", pause, "Sec-Fetch-Site", "same-site", "Sec-Fetch-Dest", "document")
+	ask(t, handler, http.StatusForbidden, "queues", pause, "Origin", "http://localhost:3000")
+	ask(t, handler, http.StatusForbidden, "tail?channel=c", "", "Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", "empty")
+	ask(t, handler, http.StatusForbidden, "queues", "", "Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", "iframe")
+	ask(t, handler, http.StatusOK, "queues?"+pause, "", "Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", "document")
+	testdb.Equal(t, testdb.Value[int](t, owner, "select count(*) from justpg.queues"), 0)
+
+	testdb.Equal(t, ask(t, handler, http.StatusSeeOther, "queues", pause, "Sec-Fetch-Site", "same-origin"), "?notice=pause")
+	testdb.Equal(t, testdb.Value[bool](t, owner, "select paused from justpg.queues"), true)
+}
+
+func TestBadInputNamesItsCause(t *testing.T) {
+	t.Parallel()
+	handler, _ := mounted(t)
+	for page, cause := range map[string]string{
+		"job?id=x": "whole number", "jobs?state=asleep": "state must be", "jobs?after=zz": "cursor", "jobs?queue=%00": "invalid byte",
+		"cache?key=%ff": "invalid byte", "cache?key=" + strings.Repeat("k", 2049): "2048", "channels?channel=justpg:jobs": `"justpg:"`,
+	} {
+		contains(t, ask(t, handler, http.StatusBadRequest, page, ""), cause)
+	}
+	contains(t, ask(t, handler, http.StatusNotFound, "job?id=7", ""), "no job 7")
+	ask(t, handler, http.StatusBadRequest, "jobs", "do=drop&target=1")
+	ask(t, handler, http.StatusBadRequest, "jobs", "do=cancel&target=x")
+	testdb.Equal(t, ask(t, handler, http.StatusSeeOther, "jobs?state=dead", "do=cancel&target=7"), "?notice=unchanged&state=dead")
+}
+
+func TestValuesAreShownExactlyAndBounded(t *testing.T) {
+	t.Parallel()
+	handler, owner := mounted(t)
+	testdb.Exec(t, owner, `select justpg.job_enqueue('q', '{"n": 9007199254740993}'), justpg.job_enqueue('q', to_jsonb(repeat('é', 3000000))),
+		justpg.cache_set('long', repeat('€', 1000000)), justpg.cache_set_bytes('binary', '\x00ff41', null), justpg.cache_set('empty', ''),
+		justpg.cache_set('deep', repeat('[', 9000) || repeat(']', 9000))`)
+	for page, want := range map[string]string{
+		"job?id=1": "9007199254740993", "job?id=2": "éé\n… (the rest", "jobs": "(large)", "cache?key=long": "€€\n… (the rest",
+		"cache?key=binary": "00 ff 41", "cache?key=empty": "0 B", "cache?key=deep": "[[[[", "cache?key=empty%20": "spaces around it",
+	} {
+		text := ask(t, handler, http.StatusOK, page, "")
+		if contains(t, text, want); len(text) > 100_000 {
+			t.Errorf("%s has %d bytes", page, len(text))
+		}
+	}
+}
+
+func TestNoPageShowsASessionToken(t *testing.T) {
+	t.Parallel()
+	ownerURL := testdb.URL(t)
+	db, holder := testdb.Open(t, ownerURL), testdb.Connect(t, ownerURL)
+	token := testdb.Must(db.Sessions.Create(t.Context(), map[string]int{}, driver.SessionOptions{}))(t)
+	// The token is in the statement of a transaction that health() reports.
+	testdb.Exec(t, holder, "select justpg.configure('warn_transaction_time', '1 microsecond')")
+	testdb.Exec(t, holder, `begin; select justpg.session_update('`+token+`', '{"a": 1}')`)
+	handler := http.StripPrefix("/admin/", dashboard.Handler(db))
+	contains(t, ask(t, handler, http.StatusOK, "health", ""), "Vacuum is held back")
+	for _, page := range allPages {
+		if text := ask(t, handler, http.StatusOK, page, ""); strings.Contains(text, token) || strings.Contains(text, url.QueryEscape(token)) {
+			t.Errorf("%q shows the token", page)
+		}
+	}
+}
+
+func TestWithoutTheSchema(t *testing.T) {
+	t.Parallel()
+	handler := http.StripPrefix("/admin", dashboard.Handler(testdb.Open(t, testdb.Empty(t))))
+	for _, page := range allPages {
+		contains(t, ask(t, handler, http.StatusServiceUnavailable, page, ""), "justpg migrate")
+	}
+}

@@ -1,0 +1,16 @@
+create or replace function justpg._health_job_waits()
+returns table (status text, detail text, advice text) language plpgsql as $$
+begin
+  return query
+    select 'warn',
+      format('The queue "%s" has %s ready and %s running, and its oldest job has waited %s.',
+             q.queue, q.ready, q.running, justpg._duration_text(q.oldest_wait)),
+      case when q.paused then format('It is paused. Run SELECT justpg.queue_resume(%L).', q.queue)
+           when q.completed_per_second = 0 then 'It completed no job in the last minute. Start a worker for it, and check the queue''s name.'
+           else 'Add workers, or raise the limits that queue_configure set for it.' end
+    from justpg.queue_stats() q
+    where q.oldest_wait > justpg._setting('warn_job_wait')::interval
+    order by q.oldest_wait desc;
+end $$;
+
+comment on function justpg._health_job_waits is 'No job has waited long for a worker.';
