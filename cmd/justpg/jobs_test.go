@@ -28,7 +28,7 @@ func TestJobs(t *testing.T) {
 	second := runJSON[page](t, 0, url, "jobs", "list", "--limit=3", "--after", first.Next)
 	testdb.Equal(t, []any{len(first.Jobs), first.Jobs[0].ID, len(second.Jobs), second.Jobs[0].ID, second.Next}, []any{3, int64(4), 1, int64(1), ""})
 	_, problem := run(t, 1, url, "jobs", "list", "--state=asleep")
-	matches(t, problem, "state must be")
+	matches(t, problem, "^justpg: state is .asleep., but must be")
 
 	out, _ = run(t, 0, url, "jobs", "show", "2")
 	matches(t, out, `state +dead`, `error +attempt 1, .*\n +no such.* user\n +second line`)

@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/justpg/justpg/driver"
 )
@@ -77,6 +78,10 @@ func main() {
 		os.Exit(2)
 	}
 	if err := command.Run(cli.database); err != nil {
+		// justpg's own refusals are written for people.
+		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && strings.HasPrefix(refusal.Message, "justpg: ") {
+			err = errors.New(refusal.Message)
+		}
 		if !errors.Is(err, context.Canceled) {
 			fmt.Fprintln(os.Stderr, "justpg:", strings.TrimPrefix(err.Error(), "justpg: "))
 		}

@@ -108,7 +108,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 	t.Parallel()
 	handler, _ := mounted(t)
 	for page, cause := range map[string]string{
-		"job?id=x": "whole number", "jobs?state=asleep": "state must be", "jobs?after=zz": "cursor", "jobs?queue=%00": "invalid byte",
+		"job?id=x": "whole number", "jobs?state=asleep": "must be one of", "jobs?after=zz": "cursor", "jobs?queue=%00": "invalid byte",
 		"cache?key=%ff": "invalid byte", "cache?key=" + strings.Repeat("k", 2049): "2048", "channels?channel=justpg:jobs": `"justpg:"`,
 	} {
 		contains(t, ask(t, handler, http.StatusBadRequest, page, ""), cause)

@@ -147,7 +147,8 @@ func explain(err error) (status int, message string) {
 	return http.StatusServiceUnavailable, strings.TrimPrefix(err.Error(), "justpg: ")
 }
 
+// rows has sql planned each time, since a plan that was made on empty tables would scan them once they are full.
 func (d *dashboard) rows(ctx context.Context, sql string, args ...any) ([]record, error) {
-	rows, _ := d.db.Pool().Query(ctx, sql, args...) // CollectRows returns its error.
+	rows, _ := d.db.Pool().Query(ctx, sql, append([]any{pgx.QueryExecModeExec}, args...)...) // CollectRows returns its error.
 	return pgx.CollectRows(rows, pgx.RowToMap)
 }

@@ -35,12 +35,9 @@ func (d *dashboard) queues(ctx context.Context, _ url.Values) (record, error) {
 }
 
 func (d *dashboard) jobs(ctx context.Context, query url.Values) (record, error) {
-	// offset 0 keeps each look-up on the primary keys.
-	jobs, err := d.rows(ctx, `select l.cursor, j.*
-		from justpg.job_list(nullif($1, ''), nullif($2, ''), nullif($3, ''), $4) with ordinality l,
-		lateral (select id, queue, state, attempt, max_attempts, `+preview("payload")+` as payload,
-				left(errors -> -1 ->> 'error', 200) as error, coalesce(finished_at, case state when 'running' then started_at end, run_at) as at
-			from justpg.jobs where id = l.id offset 0) j
+	jobs, err := d.rows(ctx, `select l.cursor, id, queue, state, attempt, max_attempts, `+preview("payload")+` as payload,
+			left(errors -> -1 ->> 'error', 200) as error, coalesce(finished_at, case state when 'running' then started_at end, run_at) as at
+		from justpg.job_list(nullif($1, ''), nullif($2, ''), nullif($3, ''), $4) with ordinality l, lateral (select (l.job).*) j
 		order by l.ordinality`, query.Get("queue"), query.Get("state"), query.Get("after"), jobsPerPage+1)
 	if err != nil {
 		return nil, err
@@ -61,7 +58,7 @@ func (d *dashboard) job(ctx context.Context, query url.Values) (record, error) {
 	found, err := d.rows(ctx, `select id, queue, state, attempt, max_attempts, priority, group_key, unique_key,
 			date_part('epoch', timeout) as timeout, run_at, created_at, started_at, finished_at, lease_expires_at, `+
 		shown("payload")+" as payload, "+shown("result")+" as result, "+shown("progress")+" as progress, "+shown("metadata")+` as metadata
-		from justpg.jobs where id = $1`, id)
+		from justpg.job_get($1)`, id)
 	if err != nil {
 		return nil, err
 	}
@@ -71,9 +68,9 @@ func (d *dashboard) job(ctx context.Context, query url.Values) (record, error) {
 	job := found[0]
 	for part, sql := range map[string]string{
 		"errors": `select e ->> 'attempt' as attempt, (e ->> 'at')::timestamptz as at, e ->> 'error' as error
-			from justpg.jobs, jsonb_array_elements(errors) with ordinality listed (e, n) where id = $1 order by n desc`,
+			from justpg.job_get($1), jsonb_array_elements(errors) with ordinality listed (e, n) order by n desc`,
 		"parents": `select parent_id as id, parent_state as state from justpg.job_dependencies where job_id = $1 limit 100`,
-		"children": `select job_id as id, (select state from justpg.jobs where id = job_id) as state
+		"children": `select job_id as id, (select state from justpg.job_get(job_id)) as state
 			from justpg.job_dependencies where parent_id = $1 order by job_id limit 100`,
 		"batches": "select * from justpg.job_batches where id = $1",
 	} {
