@@ -81,3 +81,4 @@ type statementCount struct{ atomic.Int64 }
 func (c *statementCount) Batch(string, int)               { c.Add(1) }
 func (*statementCount) Call(string, time.Duration, error) {}
 func (*statementCount) CacheRead(bool)                    {}
+func (*statementCount) Job(string, string, time.Duration) {}
