@@ -1,7 +1,8 @@
+-- Its plans settle on the generic one by themselves, so it spares each call the other pinned settings.
 create or replace function justpg.rl_hit(
   key text, max bigint, period interval, cost bigint default 1, algorithm text default 'fixed'
 ) returns table (allowed boolean, remaining bigint, retry_after interval, reset_after interval)
-language plpgsql security definer set search_path = pg_catalog, pg_temp rows 1 as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off rows 1 as $$
 #variable_conflict use_variable
 declare
   span bigint := justpg._rl_period(period);
