@@ -4,6 +4,7 @@
 {{ template "functions/keyspace.sql" }}
 {{ template "functions/cache.sql" }}
 {{ template "functions/collections.sql" }}
+{{ template "functions/redis.sql" }}
 {{ template "functions/ratelimit.sql" }}
 {{ template "functions/sessions.sql" }}
 {{ template "functions/locks.sql" }}

@@ -5,10 +5,16 @@ returns justpg._keyspace language plpgsql as $$
 declare
   entry justpg._keyspace;
 begin
-  select * into entry from justpg._keyspace k where k.key = _key_lock.key and k.db = _key_lock.db for update;
-  if not found then
-    return null;
-  end if;
+  key := justpg._valid_key('key', key);
+  loop
+    select * into entry from justpg._keyspace k where k.key = _key_lock.key and k.db = _key_lock.db for update;
+    exit when found;
+    -- The transaction that this one waited for may have deleted the key and made it again.
+    perform from justpg._keyspace k where k.key = _key_lock.key and k.db = _key_lock.db;
+    if not found then
+      return null;
+    end if;
+  end loop;
   if entry.expires_at <= clock_timestamp()
      or db < 0 and justpg._is_invalidated(key, entry.tags, entry.written_at, entry.writer, entry.seen) then
     delete from justpg._keyspace k where k.key = _key_lock.key and k.db = _key_lock.db;

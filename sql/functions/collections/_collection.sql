@@ -1,0 +1,60 @@
+create or replace function justpg._collection_read(db smallint, key bytea, kind "char")
+returns justpg._collection language plpgsql stable as $$
+declare
+  entry constant justpg._keyspace := justpg._key_read(db, key);
+  c justpg._collection := row(db, key, null, 0, 0, 1, 0);
+begin
+  if entry.kind = kind then
+    select t.id, t.writes, t.size, t.head, t.tail into c.id, c.writes, c.size, c.head, c.tail
+    from justpg._collections t where t.id = entry.collection and t.db = c.db order by t.epoch desc limit 1;
+  elsif entry.kind is not null then
+    perform justpg._refuse_kind(entry.kind, kind);
+  end if;
+  return c;
+end $$;
+
+-- Locks a collection for a change, which must end with _collection_save. Creates it if asked to.
+create or replace function justpg._collection_lock(db smallint, key bytea, kind "char", creating boolean)
+returns justpg._collection language plpgsql as $$
+declare
+  entry justpg._keyspace;
+  c justpg._collection := row(db, key, null, 0, 0, 1, 0);
+begin
+  loop
+    entry := justpg._key_lock(db, key);
+    exit when entry.key is not null;
+    if not creating then
+      return c;
+    end if;
+    insert into justpg._keyspace (db, key, kind, collection, expires_at, sweep_at)
+    values (db, key, kind, nextval('justpg._collection_ids'), 'infinity', 'infinity')
+    on conflict do nothing
+    returning collection into c.id;
+    if found then
+      insert into justpg._collections (id, db) values (c.id, db);
+      return c;
+    end if;
+  end loop;
+
+  if entry.kind <> kind then
+    perform justpg._refuse_kind(entry.kind, kind);
+  end if;
+  -- The key's lock is enough, but this one makes a snapshot that is out of date fail as it should.
+  select t.id, t.writes, t.size, t.head, t.tail into c.id, c.writes, c.size, c.head, c.tail
+  from justpg._collections t where t.id = entry.collection and t.db = c.db order by t.epoch desc limit 1 for update;
+  return c;
+end $$;
+
+-- As in Redis, a collection with no members is no key.
+create or replace function justpg._collection_save(c justpg._collection)
+returns boolean language plpgsql as $$
+begin
+  if c.size = 0 then
+    delete from justpg._keyspace k where k.key = c.key and k.db = c.db;
+  else
+    update justpg._collections t
+    set epoch = (c.writes + 1) / 32, writes = c.writes + 1, size = c.size, head = c.head, tail = c.tail
+    where t.id = c.id and t.epoch = c.writes / 32 and t.db = c.db;
+  end if;
+  return true;
+end $$;

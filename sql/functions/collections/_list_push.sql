@@ -1,0 +1,28 @@
+-- Wakes those who wait for a list. Any role may listen, so they hear a hash of its key.
+create or replace function justpg._list_appeared(key bytea)
+returns boolean language sql as $$
+  select justpg._signal('justpg:lists', array[encode(substr(sha256(key), 1, 8), 'hex')])
+$$;
+
+-- Pushes each value in turn onto a locked list, and returns its length.
+create or replace function justpg._list_push(c justpg._collection, contents bytea[], at_tail boolean)
+returns bigint language plpgsql as $$
+declare
+  pushed constant integer := cardinality(contents);
+  done boolean;
+begin
+  insert into justpg._members (collection, place, db, value)
+  select c.id, case when at_tail then c.tail + n else c.head - n end, c.db, justpg._valid_value('value', content)
+  from unnest(contents) with ordinality given(content, n);
+  if c.size = 0 then
+    done := justpg._list_appeared(c.key);
+  end if;
+  if at_tail then
+    c.tail := c.tail + pushed;
+  else
+    c.head := c.head - pushed;
+  end if;
+  c.size := c.size + pushed;
+  done := justpg._collection_save(c);
+  return c.size;
+end $$;

@@ -1,0 +1,20 @@
+-- What a member is indexed by. A name too long for an index gives its start and its hash.
+create or replace function justpg._member_label(collection bigint, name bytea)
+returns bytea language sql immutable as $$
+  select int8send(collection) || case when length(name) <= 512 then name else substr(name, 1, 512) || sha256(name) end
+$$;
+
+create or replace function justpg._member_name(label bytea, long_name bytea)
+returns bytea language sql immutable as $$
+  select coalesce(long_name, substr(label, 9))
+$$;
+
+create or replace function justpg._member(c justpg._collection, name bytea)
+returns justpg._members language plpgsql stable as $$
+declare
+  wanted constant bytea := justpg._member_label(c.id, justpg._valid_value('member', name));
+  member justpg._members;
+begin
+  select * into member from justpg._members m where m.label = wanted and m.db = c.db;
+  return member;
+end $$;

@@ -1,0 +1,36 @@
+-- Up to take different members, each as likely as any other.
+create or replace function justpg._members_at_random(c justpg._collection, take bigint)
+returns table (place bigint, name bytea) language plpgsql stable as $$
+declare
+  span constant bigint := c.tail - c.head + 1;
+  -- Guessing places finds enough members nearly always, unless reading them all is quicker.
+  guesses constant numeric := (2 * take::numeric + 12) * span / greatest(c.size, 1);
+  places bigint[];
+  names bytea[];
+begin
+  if guesses < c.size then
+    select array_agg(hit.place), array_agg(hit.name) into places, names
+    from (select m.place, justpg._member_name(m.label, m.long_name) as name
+          from (select guess from (select distinct c.head + floor(random() * span)::bigint as guess
+                                   from generate_series(1, guesses::bigint)) g order by random()) g,
+               lateral (select * from justpg._members m where m.collection = c.id and m.place = g.guess and m.db = c.db limit 1) m
+          limit take) hit;
+  end if;
+  if cardinality(places) = take then
+    return query select unnest(places), unnest(names);
+  else
+    return query select m.place, m.name from justpg._members_in_order(c, 0, null, false) m order by random() limit take;
+  end if;
+end $$;
+
+create or replace function justpg._set_pop(db smallint, key bytea, take bigint)
+returns bytea[] language plpgsql as $$
+declare
+  c constant justpg._collection := justpg._collection_lock(db, key, 'e', false);
+  places bigint[];
+  names bytea[];
+begin
+  select array_agg(m.place), array_agg(m.name) into places, names from justpg._members_at_random(c, take) m;
+  perform justpg._members_delete(c, places);
+  return coalesce(names, '{}');
+end $$;

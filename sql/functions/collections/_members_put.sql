@@ -1,0 +1,37 @@
+-- Adds members to a locked hash, set or sorted set, or changes those that it has, and saves it.
+-- A repeated name keeps its last value or score. Returns how many were new.
+create or replace function justpg._members_put(c justpg._collection, names bytea[], contents bytea[], scores double precision[])
+returns bigint language plpgsql as $$
+declare
+  name bytea;
+  wanted bytea;
+  content bytea;
+  n integer := 0;
+  added bigint := 0;
+  changed boolean := false;
+begin
+  foreach name in array names loop
+    n := n + 1;
+    wanted := justpg._member_label(c.id, justpg._valid_value('member', name));
+    if contents is null and scores is null then
+      perform from justpg._members m where m.label = wanted and m.db = c.db;
+    else
+      content := case when contents is not null then justpg._valid_value('value', contents[n]) end;
+      update justpg._members m set value = content, score = scores[n] where m.label = wanted and m.db = c.db;
+      changed := true;
+    end if;
+    if not found then
+      added := added + 1;
+      insert into justpg._members (collection, place, ranking, score, db, label, long_name, value)
+      values (c.id, c.tail + added, case when scores is not null then c.id end, scores[n], c.db, wanted,
+              case when length(name) > 512 then name end, content);
+    end if;
+  end loop;
+
+  if changed or added > 0 or c.size = 0 then
+    c.size := c.size + added;
+    c.tail := c.tail + added;
+    changed := justpg._collection_save(c);
+  end if;
+  return added;
+end $$;

@@ -1,0 +1,31 @@
+-- Refuses the fills of a cache key whose load has begun.
+create or replace function justpg._key_stop_fills(db smallint, key bytea)
+returns boolean language plpgsql as $$
+begin
+  if db < 0 then
+    insert into justpg._cache_markers (span, name) values (-1, key);
+  end if;
+  return true;
+end $$;
+
+create or replace function justpg._key_delete(db smallint, key bytea)
+returns boolean language plpgsql as $$
+declare
+  existed constant boolean := (justpg._key_lock(db, key)).key is not null;
+begin
+  if existed then
+    delete from justpg._keyspace k where k.key = _key_delete.key and k.db = _key_delete.db;
+  end if;
+  return justpg._key_stop_fills(db, key) and existed;
+end $$;
+
+create or replace function justpg._key_delete_all(db smallint)
+returns boolean language plpgsql as $$
+begin
+  if db < 0 then
+    return justpg._cache_invalidate(null, null, '{""}');
+  end if;
+  perform from justpg._durable_keys k where k.db = _key_delete_all.db order by k.key for update;
+  delete from justpg._durable_keys k where k.db = _key_delete_all.db;
+  return true;
+end $$;

@@ -1,0 +1,6 @@
+-- Refuses a bad value. Redis clients get the detail, which is Redis's own error.
+create or replace function justpg._refuse_as(redis_error text, problem text default null)
+returns boolean language plpgsql stable as $$
+begin
+  raise exception using errcode = '22023', message = 'justpg: ' || coalesce(problem, redis_error), detail = redis_error;
+end $$;

@@ -1,0 +1,71 @@
+-- Runs one command, whose keys are held if it writes. Those that only read are stable, so each sees one snapshot.
+create or replace function justpg._redis_command(command text, db smallint, args bytea[], protocol integer)
+returns bytea language plpgsql as $$
+begin
+  case command
+  when 'get', 'mget', 'strlen', 'getrange' then
+    return justpg._redis_read_string(command, db, args, protocol);
+  when 'set', 'getex' then
+    return justpg._redis_set(command, db, args, protocol);
+  when 'incr', 'decr', 'incrby', 'decrby', 'incrbyfloat', 'setex', 'psetex', 'setnx', 'getset', 'getdel', 'mset', 'msetnx',
+       'append', 'setrange' then
+    return justpg._redis_write_string(command, db, args, protocol);
+  when 'del', 'unlink', 'persist', 'rename', 'renamenx', 'flushdb', 'flushall' then
+    return justpg._redis_write_key(command, db, args);
+  when 'expire', 'pexpire', 'expireat', 'pexpireat' then
+    return justpg._redis_expire(command, db, args);
+  when 'exists', 'touch', 'type', 'ttl', 'pttl', 'expiretime', 'pexpiretime', 'dbsize', 'keys', 'time' then
+    return justpg._redis_read_key(command, db, args, protocol);
+  when 'hget', 'hmget', 'hgetall', 'hkeys', 'hvals', 'hlen', 'hexists', 'hstrlen' then
+    return justpg._redis_read_hash(command, db, args, protocol);
+  when 'hset', 'hmset', 'hsetnx', 'hdel', 'hincrby', 'hincrbyfloat' then
+    return justpg._redis_write_hash(command, db, args, protocol);
+  when 'lpush', 'rpush', 'lpushx', 'rpushx', 'lpop', 'rpop', 'blpop', 'brpop', 'lmove', 'blmove', 'rpoplpush', 'brpoplpush',
+       'ltrim', 'lrem', 'lset', 'linsert' then
+    return justpg._redis_write_list(command, db, args, protocol);
+  when 'llen', 'lrange', 'lindex' then
+    return justpg._redis_read_list(command, db, args, protocol);
+  when 'sismember', 'smismember', 'scard', 'smembers', 'sunion', 'sinter', 'sdiff' then
+    return justpg._redis_read_set(command, db, args, protocol);
+  when 'sadd', 'srem', 'spop', 'smove', 'sunionstore', 'sinterstore', 'sdiffstore' then
+    return justpg._redis_write_set(command, db, args, protocol);
+  when 'zadd' then
+    return justpg._redis_zadd(db, args, protocol);
+  when 'zrange', 'zrevrange', 'zrangebyscore', 'zrevrangebyscore', 'zrangebylex', 'zrevrangebylex' then
+    return justpg._redis_zrange(command, db, args, protocol);
+  when 'zscore', 'zmscore', 'zcard', 'zcount', 'zlexcount', 'zrank', 'zrevrank' then
+    return justpg._redis_read_sorted(command, db, args, protocol);
+  when 'zincrby', 'zrem', 'zpopmin', 'zpopmax', 'zremrangebyrank', 'zremrangebyscore', 'zremrangebylex' then
+    return justpg._redis_write_sorted(command, db, args, protocol);
+  when 'zunionstore', 'zinterstore' then
+    return justpg._redis_zstore(command, db, args);
+  when 'lpos' then
+    return justpg._redis_lpos(db, args, protocol);
+  when 'srandmember' then
+    return justpg._redis_srandmember(db, args, protocol);
+  when 'scan' then
+    return justpg._redis_scan(db, args, protocol);
+  when 'hscan', 'sscan', 'zscan' then
+    return justpg._redis_scan_members(command, db, args, protocol);
+  when 'watch' then
+    return justpg._redis_key_version(db, args[1]);
+  when 'publish' then
+    -- Only the server can count the receivers, so it makes the reply.
+    perform justpg.publish_bytes(convert_from(args[1], 'UTF8'), args[2]);
+    return justpg._resp_ok();
+  else
+    return justpg._resp_line('-ERR unknown command');
+  end case;
+end $$;
+
+-- A command that is refused changes nothing, and its error is its reply.
+create or replace function justpg._redis_command_or_error(command text, db smallint, args bytea[], protocol integer)
+returns bytea language plpgsql as $$
+declare
+  redis_error text;
+begin
+  return justpg._redis_command(command, db, args, protocol);
+exception when data_exception or program_limit_exceeded then
+  get stacked diagnostics redis_error = pg_exception_detail;
+  return justpg._resp_line('-' || translate(case when redis_error ~ '^(ERR|WRONGTYPE) ' then redis_error else 'ERR ' || sqlerrm end, e'\r\n', '  '));
+end $$;

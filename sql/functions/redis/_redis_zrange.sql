@@ -1,0 +1,94 @@
+create or replace function justpg._redis_score_range(low bytea, high bytea)
+returns justpg._score_range language plpgsql stable as $$
+declare
+  low_open constant boolean := substr(low, 1, 1) = '(';
+  high_open constant boolean := substr(high, 1, 1) = '(';
+begin
+  return justpg._scores_between(justpg._redis_score(substr(low, 1 + low_open::integer), 'ERR min or max is not a float'),
+                                justpg._redis_score(substr(high, 1 + high_open::integer), 'ERR min or max is not a float'),
+                                low_open, high_open);
+end $$;
+
+-- The label at which a range by name starts or stops. A name followed by a zero byte is the next one after it.
+create or replace function justpg._redis_name_bound(collection bigint, bound bytea, is_low boolean)
+returns bytea language sql stable as $$
+  select case when bound = '-' then '' when bound = '+' then '\xff'
+              when substr(bound, 1, 1) in ('(', '[')
+                then justpg._member_label(collection, substr(bound, 2))
+                     || case when (substr(bound, 1, 1) = '(') = is_low then '\x00' else '' end::bytea
+              when justpg._refuse_as('ERR min or max not valid string range item') then null end
+$$;
+
+-- Reads a sorted set, and its range by 'score' or by 'lex'. As in Redis, a bad range is reported before
+-- a wrong type, and a range by name expects equal scores.
+create or replace function justpg._redis_sorted_range(db smallint, key bytea, ordering text, low bytea, high bytea,
+                                                      out c justpg._collection, out r justpg._score_range)
+language plpgsql stable as $$
+declare
+  score double precision;
+begin
+  if ordering = 'score' then
+    r := justpg._redis_score_range(low, high);
+    c := justpg._collection_read(db, key, 'z');
+  else
+    perform justpg._redis_name_bound(0, low, true), justpg._redis_name_bound(0, high, false);
+    c := justpg._collection_read(db, key, 'z');
+    select m.score into score from justpg._sorted_by_rank(c, 0, 0, false) m;
+    r := row(score, justpg._redis_name_bound(c.id, low, true), score, justpg._redis_name_bound(c.id, high, false));
+  end if;
+end $$;
+
+-- ZRANGE, and the older commands that fix its direction and ordering.
+create or replace function justpg._redis_zrange(command text, db smallint, args bytea[], protocol integer)
+returns bytea language plpgsql stable as $$
+declare
+  backwards boolean := case when command <> 'zrange' then command like 'zrev%' end;
+  ordering text := case when command like '%byscore' then 'score' when command like '%bylex' then 'lex'
+                        when command = 'zrevrange' then 'rank' end;
+  with_scores boolean := false;
+  skip bigint := 0;
+  take bigint := -1;
+  n integer := 4;
+  word text;
+  start bigint;
+  stop bigint;
+  target record;
+  names bytea[];
+  scores double precision[];
+begin
+  while n <= cardinality(args) loop
+    word := justpg._redis_word(args[n]);
+    if word = 'withscores' then
+      with_scores := true;
+    elsif word = 'limit' and n + 2 <= cardinality(args) then
+      skip := justpg._redis_integer(args[n + 1]);
+      take := justpg._redis_integer(args[n + 2]);
+      n := n + 2;
+    elsif word = 'rev' and backwards is null then
+      backwards := true;
+    elsif word in ('byscore', 'bylex') and ordering is null then
+      ordering := substr(word, 3);
+    else
+      return justpg._redis_syntax_error();
+    end if;
+    n := n + 1;
+  end loop;
+  backwards := coalesce(backwards, false);
+
+  if coalesce(ordering, 'rank') = 'rank' then
+    if take <> -1 then
+      return justpg._resp_line('-ERR syntax error, LIMIT is only supported in combination with either BYSCORE or BYLEX');
+    end if;
+    start := justpg._redis_integer(args[2]);
+    stop := justpg._redis_integer(args[3]);
+    select array_agg(m.name), array_agg(m.score) into names, scores
+    from justpg._sorted_by_rank(justpg._collection_read(db, args[1], 'z'), start, stop, backwards) m;
+  elsif with_scores and ordering = 'lex' then
+    return justpg._resp_line('-ERR syntax error, WITHSCORES not supported in combination with BYLEX');
+  else
+    target := justpg._redis_sorted_range(db, args[1], ordering, args[2 + backwards::integer], args[3 - backwards::integer]);
+    select array_agg(m.name), array_agg(m.score) into names, scores
+    from justpg._sorted_range(target.c, target.r, greatest(skip, 0), case when skip < 0 then 0 when take >= 0 then take end, backwards) m;
+  end if;
+  return case when with_scores then justpg._resp_scored(names, scores, protocol) else justpg._resp_strings('*', names, protocol) end;
+end $$;

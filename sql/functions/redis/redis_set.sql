@@ -1,0 +1,16 @@
+create or replace function justpg.redis_set(keys bytea[], "values" bytea[], ttl_millis bigint[], db integer)
+returns void language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+  now constant timestamptz := clock_timestamp();
+  millis bigint;
+  expiries timestamptz[] := '{}';
+  stored boolean;
+begin
+  keys := justpg._valid_array('keys', keys);
+  foreach millis in array justpg._valid_array('ttl_millis', ttl_millis, cardinality(keys)) loop
+    expiries := array_append(expiries, case when millis > 0 then now + millis * interval '1 millisecond' else 'infinity' end);
+  end loop;
+  stored := justpg._key_set(justpg._valid_db(db), keys, justpg._valid_array('values', "values", cardinality(keys)), expiries);
+end $$;
+
+comment on function justpg.redis_set is 'For justpg serve --redis: many SETs. A ttl of 0 never expires.';
