@@ -156,7 +156,7 @@ func (l *lane[Out]) leave(c *call[Out]) {
 // launchIfDue starts statements for the queued calls. The caller holds mu.
 func (l *lane[Out]) launchIfDue() {
 	for len(l.queue) > 0 &&
-		(l.flights == 0 || l.flights < maxFlights && len(l.queue) >= max(minOverlapCalls, min(l.flyingCalls/l.flights, maxBatchCalls))) {
+		(l.flights == 0 || !l.op.serial && l.flights < maxFlights && len(l.queue) >= max(minOverlapCalls, min(l.flyingCalls/l.flights, maxBatchCalls))) {
 		calls, era := l.take(&l.queue), l.era
 		if len(l.queue) == 0 {
 			l.stall.Stop()

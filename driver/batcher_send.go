@@ -56,7 +56,7 @@ func (l *lane[Out]) sendForAll(calls []*call[Out], lockWait time.Duration) error
 func (l *lane[Out]) send(ctx context.Context, calls []*call[Out], lockWait time.Duration) error {
 	sql, args := l.one, calls[0].args
 	if len(calls) > 1 {
-		sql, args = l.many, transpose(calls)
+		sql, args = l.many, l.op.merge(calls)
 	}
 	if l.op.locks != nil {
 		args = append(args[:len(args):len(args)], strconv.FormatInt(lockWait.Milliseconds(), 10))
@@ -65,22 +65,23 @@ func (l *lane[Out]) send(ctx context.Context, calls []*call[Out], lockWait time.
 		l.core.observer.Batch(l.name, len(calls))
 	}
 
+	var owners []*call[Out]
 	rows := 0
 	each := func(row scanner) error {
-		if rows++; rows > len(calls) {
+		if rows++; rows > len(owners) {
 			return nil
 		}
-		return l.op.columns.scan(row, &calls[rows-1].out)
+		return l.op.columns.scan(row, &owners[rows-1].out)
 	}
 	if l.op.returnsNothing() {
 		each = nil
 	}
 	for attempt := 1; l.core.ctx.Err() == nil; attempt++ {
-		rows = 0
+		owners, rows = l.op.owners(calls), 0
 		err := pgxQuerier{l.core.pool}.query(ctx, sql, args, each)
 		switch {
-		case err == nil && each != nil && rows != len(calls):
-			return fmt.Errorf("justpg: %s returned %d rows for %d calls", l.name, rows, len(calls))
+		case err == nil && each != nil && rows != len(owners):
+			return fmt.Errorf("justpg: %s returned %d rows for %d calls", l.name, rows, len(owners))
 		case err == nil:
 			return nil
 		case l.core.ctx.Err() != nil:

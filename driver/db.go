@@ -15,6 +15,8 @@ type DB struct {
 	Cache      Cache
 	Events     Events
 	Jobs       Jobs
+	Redis      Redis
+	SortedSets SortedSets
 	Streams    Streams
 	RateLimits RateLimits
 	Sessions   Sessions
@@ -28,6 +30,8 @@ func newDB(s scope) *DB {
 		Cache:      Cache{s},
 		Events:     Events{s},
 		Jobs:       Jobs{s},
+		Redis:      Redis{s},
+		SortedSets: SortedSets{scope: s},
 		Streams:    Streams{s},
 		RateLimits: RateLimits{s},
 		Sessions:   Sessions{s},

@@ -26,6 +26,10 @@ type operation[Out any] struct {
 	distinct func(args []any) uint64
 	// idempotent calls are sent again after a connection broke, even if they may have arrived.
 	idempotent bool
+	// lists marks an operation for callList, whose arguments are slices that a batch joins.
+	lists bool
+	// serial keeps to one statement at a time, for calls that mostly want the same rows.
+	serial bool
 }
 
 // none is the result of an operation that returns nothing.

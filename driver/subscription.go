@@ -37,7 +37,9 @@ func (e *GapError) Is(target error) bool { return target == ErrGap }
 // delivery is a message, or a gap in its place.
 type delivery struct {
 	Message
-	gap *GapError
+	// pattern is the one that matched the channel, if the subscriber gave one.
+	pattern string
+	gap     *GapError
 }
 
 func (d delivery) size() int { return 96 + len(d.Channel) + len(d.Payload) }
@@ -58,6 +60,11 @@ type Subscription struct {
 // in place of messages that may have been missed: reload what you derived from them, and call
 // Receive again. After Close it returns [ErrClosed].
 func (s *Subscription) Receive(ctx context.Context) (Message, error) {
+	next, err := s.next(ctx)
+	return next.Message, err
+}
+
+func (s *Subscription) next(ctx context.Context) (delivery, error) {
 	for {
 		s.mu.Lock()
 		if len(s.queue) > 0 {
@@ -69,20 +76,20 @@ func (s *Subscription) Receive(ctx context.Context) (Message, error) {
 			}
 			s.mu.Unlock()
 			if next.gap != nil {
-				return Message{}, next.gap
+				return delivery{}, next.gap
 			}
-			return next.Message, nil
+			return next, nil
 		}
 		ended := s.ended
 		s.mu.Unlock()
 		if ended != nil {
 			s.signal()
-			return Message{}, ended
+			return delivery{}, ended
 		}
 		select {
 		case <-s.ready:
 		case <-ctx.Done():
-			return Message{}, ctx.Err()
+			return delivery{}, ctx.Err()
 		}
 	}
 }
@@ -104,7 +111,7 @@ func (s *Subscription) signal() {
 }
 
 // push copies a message into the buffer. One message may take it over its limit, so that any message can arrive.
-func (s *Subscription) push(channel string, payload []byte) {
+func (s *Subscription) push(pattern, channel string, payload []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
@@ -112,7 +119,7 @@ func (s *Subscription) push(channel string, payload []byte) {
 	case s.bytes >= s.limit && len(s.queue) > 0:
 		s.gap().Dropped++
 	default:
-		s.enqueue(delivery{Message: Message{Channel: channel, Payload: append([]byte{}, payload...)}})
+		s.enqueue(delivery{Message: Message{Channel: channel, Payload: append([]byte{}, payload...)}, pattern: pattern})
 	}
 }
 

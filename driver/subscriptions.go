@@ -143,7 +143,11 @@ func (all *subscriptions) hearBare(n *pgconn.Notification) {
 }
 
 func (a *audience) push(channel string, payload []byte) {
+	pattern := ""
+	if a.pattern != nil {
+		pattern = a.name
+	}
 	for s := range a.members {
-		s.push(channel, payload)
+		s.push(pattern, channel, payload)
 	}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 
 	"golang.org/x/sync/errgroup"
@@ -13,6 +14,7 @@ import (
 type serveCommand struct {
 	listenerFlag
 	httpFlags
+	redisFlags
 }
 
 type listenerFlag struct {
@@ -20,7 +22,7 @@ type listenerFlag struct {
 }
 
 // Validate runs as the flags are parsed, before anything connects or listens.
-func (c serveCommand) Validate() error { return c.checkHTTP() }
+func (c serveCommand) Validate() error { return errors.Join(c.checkHTTP(), c.checkRedis()) }
 
 func (c serveCommand) Run(ctx context.Context, target database) error {
 	observer := metrics.NewObserver()
@@ -37,6 +39,7 @@ func (c serveCommand) Run(ctx context.Context, target database) error {
 	// Each server runs until ctx ends, and one that fails stops the others.
 	servers, ctx := errgroup.WithContext(ctx)
 	servers.Go(func() error { return c.serveHTTP(ctx, db, observer) })
+	servers.Go(func() error { return c.serveRedis(ctx, db) })
 	<-ctx.Done()
 	return servers.Wait()
 }

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"strings"
+
+	"github.com/justpg/justpg/driver"
+	"github.com/justpg/justpg/internal/resp"
+)
+
+type redisFlags struct {
+	Redis         string `env:"JUSTPG_REDIS" placeholder:"ADDR" help:"Where to serve the Redis protocol, such as 127.0.0.1:6379."`
+	RedisPassword string `env:"JUSTPG_REDIS_PASSWORD" placeholder:"PASSWORD" help:"What Redis clients must give to AUTH. Needed for an address other than loopback."`
+	RedisTLSCert  string `name:"redis-tls-cert" env:"JUSTPG_REDIS_TLS_CERT" placeholder:"FILE" help:"A PEM certificate chain. With it, Redis clients must use TLS."`
+	RedisTLSKey   string `name:"redis-tls-key" env:"JUSTPG_REDIS_TLS_KEY" placeholder:"FILE" help:"The certificate's PEM key."`
+	cacheDBFlag
+}
+
+type cacheDBFlag struct {
+	CacheDB *int `name:"cache-db" env:"JUSTPG_CACHE_DB" placeholder:"N" help:"The Redis database, from 0 to 15, that is justpg's cache. The others are durable."`
+}
+
+func (f cacheDBFlag) checkCacheDB() error {
+	if f.CacheDB != nil && (*f.CacheDB < 0 || *f.CacheDB > driver.MaxDB) {
+		return fmt.Errorf("--cache-db must be from 0 to %d", driver.MaxDB)
+	}
+	return nil
+}
+
+func (f redisFlags) redisAddress() string { return strings.ToLower(strings.TrimSpace(f.Redis)) }
+
+func (f redisFlags) redisConfig() resp.Config {
+	return resp.Config{Password: strings.TrimSpace(f.RedisPassword), CacheDB: f.CacheDB}
+}
+
+func (f redisFlags) checkRedis() error {
+	address := f.redisAddress()
+	if address == "" {
+		if f.CacheDB != nil || f.RedisTLSCert != "" {
+			return errors.New("--cache-db and --redis-tls-cert need --redis")
+		}
+		return nil
+	}
+	host, _, err := net.SplitHostPort(address)
+	if err != nil {
+		return fmt.Errorf("--redis must be a host and a port, such as 127.0.0.1:6379: %w", err)
+	}
+	if !isLoopback(host) && f.redisConfig().Password == "" {
+		return fmt.Errorf("--redis %s is not a loopback address, so it needs --redis-password or JUSTPG_REDIS_PASSWORD", address)
+	}
+	if (f.RedisTLSCert == "") != (f.RedisTLSKey == "") {
+		return errors.New("--redis-tls-cert and --redis-tls-key must be given together")
+	}
+	return f.checkCacheDB()
+}
+
+func (f redisFlags) serveRedis(ctx context.Context, db *driver.DB) error {
+	if f.redisAddress() == "" {
+		return nil
+	}
+	listener, err := net.Listen("tcp", f.redisAddress())
+	if err != nil {
+		return fmt.Errorf("--redis: %w", err)
+	}
+	defer listener.Close()
+	scheme := "redis"
+	if f.RedisTLSCert != "" {
+		certificate, err := tls.LoadX509KeyPair(f.RedisTLSCert, f.RedisTLSKey)
+		if err != nil {
+			return fmt.Errorf("--redis-tls-cert and --redis-tls-key: %w", err)
+		}
+		scheme, listener = "rediss", tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}})
+	}
+	slog.Info("justpg: serving the Redis protocol at " + scheme + "://" + listener.Addr().String())
+	return resp.Serve(ctx, db, listener, f.redisConfig())
+}

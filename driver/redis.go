@@ -1,0 +1,144 @@
+package driver
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"hash/crc32"
+	"runtime"
+)
+
+// Redis is the database's side of "justpg serve --redis". Applications use a Redis client instead.
+type Redis struct{ scope }
+
+// The databases of the keyspace are CacheDB, and the durable ones from 0 to MaxDB.
+const (
+	CacheDB = -1
+	MaxDB   = 15
+)
+
+// A RedisCommand is a command that has the right number of arguments.
+type RedisCommand struct {
+	// Name is in lower case.
+	Name     string
+	Args     [][]byte
+	DB       int16
+	Protocol int16
+}
+
+// A RedisKey is a key in one of the databases.
+type RedisKey struct {
+	DB  int16
+	Key []byte
+}
+
+const (
+	redisRunSQL = "select justpg.redis_run($1::text[], $2::smallint[], $3::smallint[], $4::integer[], $5::bytea[], $6::smallint[], $7::bytea[])"
+	// What a command counts for in a batch, beyond its bytes. It keeps the batch's locks brief.
+	redisCommandWeight = maxBatchBytes / 500
+)
+
+var (
+	redisRead = &operation[[][]byte]{one: redisRunSQL, many: redisRunSQL, lists: true, columns: appendRow, idempotent: true}
+	// A key's writes take one lane, a statement at a time, so a hot key does not wait for its own lock.
+	redisWrites = newRedisWrites(min(max(runtime.GOMAXPROCS(0)/2, 1), 4))
+	// NOTIFY folds repeats within a transaction, so calls that publish do not share one.
+	redisPublish = &operation[[][]byte]{one: redisRunSQL, many: redisRunSQL, lists: true, columns: appendRow,
+		locks: firstHeldKey, distinct: func([]any) string { return "" }}
+
+	redisGets, redisSets = newRedisStrings()
+)
+
+func newRedisWrites(lanes int) (all []*operation[[][]byte]) {
+	for range lanes {
+		all = append(all, &operation[[][]byte]{one: redisRunSQL, many: redisRunSQL, lists: true, columns: appendRow,
+			locks: firstHeldKey, serial: true})
+	}
+	return all
+}
+
+func newRedisStrings() (gets map[int16]*operation[[][]byte], sets map[int16]*operation[none]) {
+	gets, sets = map[int16]*operation[[][]byte]{}, map[int16]*operation[none]{}
+	for db := int16(CacheDB); db <= MaxDB; db++ {
+		get := fmt.Sprintf("select justpg.redis_get($1::bytea[], %d)", db)
+		gets[db] = &operation[[][]byte]{one: get, many: get, lists: true, columns: appendRow, idempotent: true}
+		set := fmt.Sprintf("select justpg.redis_set($1::bytea[], $2::bytea[], $3::bigint[], %d)", db)
+		sets[db] = &operation[none]{one: set, many: set, lists: true,
+			locks: func(args []any) string { return string(args[0].([][]byte)[0]) }}
+	}
+	return gets, sets
+}
+
+func firstHeldKey(args []any) string {
+	if keys := args[6].([][]byte); len(keys) > 0 {
+		return string(keys[0])
+	}
+	return ""
+}
+
+// Read runs commands that change nothing, in order, and returns their replies in the wire format.
+func (r Redis) Read(ctx context.Context, commands []RedisCommand) ([][]byte, error) {
+	return r.run(ctx, redisRead, commands, nil)
+}
+
+// Write locks the held keys, which must include all that the commands write, and runs them in order
+// in one transaction. A command that is refused has an error as its reply, and does not stop the others.
+func (r Redis) Write(ctx context.Context, commands []RedisCommand, held []RedisKey) ([][]byte, error) {
+	op := redisWrites[0]
+	if len(held) > 0 {
+		op = redisWrites[crc32.ChecksumIEEE(held[0].Key)%uint32(len(redisWrites))]
+	}
+	for _, command := range commands {
+		if command.Name == "publish" {
+			op = redisPublish
+		}
+	}
+	return r.run(ctx, op, commands, held)
+}
+
+func (r Redis) run(ctx context.Context, op *operation[[][]byte], commands []RedisCommand, held []RedisKey) ([][]byte, error) {
+	n := len(commands)
+	names, dbs, protocols, counts := make([]string, n), make([]int16, n), make([]int16, n), make([]int32, n)
+	args := make([][]byte, 0, 2*n)
+	for i, command := range commands {
+		names[i], dbs[i], protocols[i], counts[i] = command.Name, command.DB, command.Protocol, int32(len(command.Args))
+		args = append(args, command.Args...)
+	}
+	heldDBs, heldKeys := make([]int16, len(held)), make([][]byte, len(held))
+	for i, key := range held {
+		heldDBs[i], heldKeys[i] = key.DB, key.Key
+	}
+	return callList(ctx, r.scope, op, n*redisCommandWeight+sizeOfList(args), names, dbs, protocols, counts, args, heldDBs, heldKeys)
+}
+
+// Get is a GET for each key. A row is nil, "s" followed by the value, or "-" if the key is not a string.
+func (r Redis) Get(ctx context.Context, db int16, keys [][]byte) ([][]byte, error) {
+	return callList(ctx, r.scope, redisGets[db], sizeOfList(keys), keys)
+}
+
+// Set is a SET for each key, with a time to live in milliseconds, or 0 for none.
+func (r Redis) Set(ctx context.Context, db int16, keys, values [][]byte, ttls []int64) error {
+	_, err := callList(ctx, r.scope, redisSets[db], sizeOfList(keys)+sizeOfList(values), keys, values, ttls)
+	return err
+}
+
+// sizeOfList counts each entry for enough that a batch stays within the limit on arrays.
+func sizeOfList(list [][]byte) (size int) {
+	for _, entry := range list {
+		size += 512 + len(entry)
+	}
+	return size
+}
+
+// WatchLists calls wake with the [ListSignal] of each list that appears, and with "" whenever it may
+// have missed some. wake must not block.
+func (r Redis) WatchLists(wake func(signal string)) (stop func()) {
+	return r.core.listener.watch("justpg:lists", wake)
+}
+
+// ListSignal is how [Redis.WatchLists] names a key, in any database.
+func ListSignal(key []byte) string {
+	sum := sha256.Sum256(key)
+	return hex.EncodeToString(sum[:8])
+}

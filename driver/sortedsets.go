@@ -1,0 +1,153 @@
+package driver
+
+import (
+	"context"
+	"math"
+	"time"
+)
+
+// SortedSets holds members in order of their scores, and of their bytes where scores are equal.
+// They are durable, and are what Redis clients see in database 0. A key of another type gives [ErrInvalid].
+type SortedSets struct {
+	scope
+	db int
+}
+
+// A ScoredMember is a member of a sorted set.
+type ScoredMember struct {
+	Member string
+	Score  float64
+}
+
+func scoredColumns(m *ScoredMember) []any { return []any{&m.Member, &m.Score} }
+
+// An Order is the direction in which a sorted set is read.
+type Order bool
+
+// The orders.
+const (
+	LowestFirst  Order = false
+	HighestFirst Order = true
+)
+
+var (
+	sortedSetAdd = &operation[bool]{
+		one:    "select justpg.sorted_set_add($1::text, $2::text, $3::float8, $4::integer)",
+		many:   inKeyOrder("justpg.sorted_set_add"),
+		locks:  firstArgument,
+		serial: true,
+	}
+	sortedSetIncr = &operation[float64]{
+		one:    "select justpg.sorted_set_incr($1::text, $2::text, $3::float8, $4::integer)",
+		many:   inKeyOrder("justpg.sorted_set_incr"),
+		locks:  firstArgument,
+		serial: true,
+	}
+	sortedSetScore = &operation[*float64]{
+		one:        "select justpg.sorted_set_score($1::text, $2::text, $3::integer)",
+		many:       "select justpg.sorted_set_score(key, member, db) from unnest($1::text[], $2::text[], $3::integer[]) calls(key, member, db)",
+		idempotent: true,
+	}
+)
+
+// inKeyOrder makes the calls in the order that cannot deadlock, and returns their results in the order given.
+func inKeyOrder(function string) string {
+	return `select result from (
+		select ` + function + `(key, member, score, db) as result, n
+		from (select * from unnest($1::text[], $2::text[], $3::float8[], $4::integer[]) with ordinality calls(key, member, score, db, n)
+		      order by key collate "C", db, n) sorted) done order by n`
+}
+
+// InDB returns the sorted sets of another database: up to [MaxDB], or [CacheDB].
+func (z SortedSets) InDB(db int) SortedSets { return SortedSets{z.scope, db} }
+
+// Add gives member a score, and says whether the member is new.
+func (z SortedSets) Add(ctx context.Context, key, member string, score float64) (bool, error) {
+	return sortedSetAdd.call(ctx, z.scope, key, member, score, z.db)
+}
+
+// AddMany adds all the members or none, and returns how many are new.
+func (z SortedSets) AddMany(ctx context.Context, key string, members ...ScoredMember) (int, error) {
+	names, scores := make([]string, len(members)), make([]float64, len(members))
+	for i, m := range members {
+		names[i], scores[i] = m.Member, m.Score
+	}
+	return queryOne[int](ctx, z.scope, nil, "select justpg.sorted_set_add_many($1::text, $2::text[], $3::float8[], $4::integer)", key, names, scores, z.db)
+}
+
+// Incr adds delta to a member's score and returns the sum. A missing member counts from 0.
+func (z SortedSets) Incr(ctx context.Context, key, member string, delta float64) (float64, error) {
+	return sortedSetIncr.call(ctx, z.scope, key, member, delta, z.db)
+}
+
+// Score returns a member's score.
+func (z SortedSets) Score(ctx context.Context, key, member string) (score float64, found bool, err error) {
+	result, err := sortedSetScore.call(ctx, z.scope, key, member, z.db)
+	if result == nil {
+		return 0, false, err
+	}
+	return *result, true, nil
+}
+
+// Rank returns how many members come before member. Its time grows with the answer.
+func (z SortedSets) Rank(ctx context.Context, key, member string, order Order) (rank int, found bool, err error) {
+	result, err := queryOne[*int](ctx, z.scope, nil, "select justpg.sorted_set_rank($1::text, $2::text, $3::boolean, $4::integer)", key, member, bool(order), z.db)
+	if result == nil {
+		return 0, false, err
+	}
+	return *result, true, nil
+}
+
+// Top returns the count members with the highest scores, highest first.
+func (z SortedSets) Top(ctx context.Context, key string, count int) ([]ScoredMember, error) {
+	return z.RangeByScore(ctx, key, math.Inf(-1), math.Inf(1), HighestFirst, 0, count)
+}
+
+// Range returns the members from rank start to rank stop, both included. 0 is the first and -1 the last.
+func (z SortedSets) Range(ctx context.Context, key string, start, stop int, order Order) ([]ScoredMember, error) {
+	return queryAll(ctx, z.scope, scoredColumns, "select * from justpg.sorted_set_range($1::text, $2::bigint, $3::bigint, $4::boolean, $5::integer)",
+		key, start, stop, bool(order), z.db)
+}
+
+// RangeByScore returns the members with scores from low to high: at most count of them, after the first skip.
+func (z SortedSets) RangeByScore(ctx context.Context, key string, low, high float64, order Order, skip, count int) ([]ScoredMember, error) {
+	return queryAll(ctx, z.scope, scoredColumns,
+		"select * from justpg.sorted_set_range_by_score($1::text, $2::float8, $3::float8, $4::bigint, $5::bigint, $6::boolean, $7::integer)",
+		key, low, high, count, skip, bool(order), z.db)
+}
+
+// Len returns how many members there are, without counting them.
+func (z SortedSets) Len(ctx context.Context, key string) (int, error) {
+	return z.Count(ctx, key, math.Inf(-1), math.Inf(1))
+}
+
+// Count returns how many members have scores from low to high.
+func (z SortedSets) Count(ctx context.Context, key string, low, high float64) (int, error) {
+	return queryOne[int](ctx, z.scope, nil, "select justpg.sorted_set_count($1::text, $2::float8, $3::float8, $4::integer)", key, low, high, z.db)
+}
+
+// Pop removes and returns the first count members.
+func (z SortedSets) Pop(ctx context.Context, key string, count int, order Order) ([]ScoredMember, error) {
+	return queryAll(ctx, z.scope, scoredColumns, "select * from justpg.sorted_set_pop($1::text, $2::bigint, $3::boolean, $4::integer)",
+		key, count, bool(order), z.db)
+}
+
+// Remove removes member, and says whether it was there.
+func (z SortedSets) Remove(ctx context.Context, key, member string) (bool, error) {
+	return queryOne[bool](ctx, z.scope, nil, "select justpg.sorted_set_remove($1::text, $2::text, $3::integer)", key, member, z.db)
+}
+
+// RemoveByScore removes the members with scores from low to high, and returns how many.
+func (z SortedSets) RemoveByScore(ctx context.Context, key string, low, high float64) (int, error) {
+	return queryOne[int](ctx, z.scope, nil, "select justpg.sorted_set_remove_by_score($1::text, $2::float8, $3::float8, $4::integer)", key, low, high, z.db)
+}
+
+// Expire makes key expire after ttl, or never with [NoExpiry], and says whether the key was there.
+func (z SortedSets) Expire(ctx context.Context, key string, ttl time.Duration) (bool, error) {
+	return queryOne[bool](ctx, z.scope, nil, "select justpg.key_expire($1::text, $2::interval, $3::integer)", key, nullIfZero(ttl), z.db)
+}
+
+// Delete removes key, whatever it holds, and says whether it was there.
+func (z SortedSets) Delete(ctx context.Context, key string) (bool, error) {
+	return queryOne[bool](ctx, z.scope, nil, "select justpg.key_delete($1::text, $2::integer)", key, z.db)
+}

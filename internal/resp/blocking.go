@@ -1,0 +1,105 @@
+package resp
+
+import (
+	"bufio"
+	"bytes"
+	"log/slog"
+	"math"
+	"strconv"
+	"time"
+)
+
+// parseTimeout returns the wait of a blocking command, 0 for no limit, or else the error to reply with.
+func parseTimeout(arg []byte) (time.Duration, []byte) {
+	seconds, err := strconv.ParseFloat(string(arg), 64)
+	switch {
+	case err != nil || math.IsNaN(seconds):
+		return 0, errorReply("ERR timeout is not a float or out of range")
+	case seconds < 0:
+		return 0, errorReply("ERR timeout is negative")
+	case seconds > 1e9:
+		return 0, nil
+	}
+	return time.Duration(math.Ceil(seconds*1000)) * time.Millisecond, nil
+}
+
+// block runs a blocking command: it tries, and tries again whenever one of its lists appears.
+// No database connection is held meanwhile.
+func (s *session) block(r request) {
+	timeout, refusal := parseTimeout(r.args[len(r.args)-1])
+	if refusal != nil {
+		s.reply(refusal)
+		return
+	}
+	if !s.flush() {
+		return
+	}
+	pops := r.name == "blpop" || r.name == "brpop"
+	sources := r.appendKeys(nil)
+	if !pops {
+		sources = sources[:1]
+	}
+	// Before the first try, so that a list that appears just after it is not missed.
+	w := s.waiters.join(sources)
+	defer s.waiters.leave(w)
+
+	left, stopWatching := s.socket.watch()
+	reply := s.await(r, w, timeout, left)
+	stopWatching()
+
+	if s.closing = reply == nil || s.socket.ended != nil; !s.closing {
+		s.reply(reply)
+		if s.flush() {
+			return
+		}
+	}
+	if pops && reply != nil && !isNull(reply) && !isError(reply) {
+		s.putBack(r, reply)
+	}
+}
+
+// await returns the reply, or nil if the client has left or the server is stopping.
+func (s *session) await(r request, w *waiter, timeout time.Duration, left <-chan struct{}) []byte {
+	var timedOut <-chan time.Time
+	if timeout > 0 {
+		timedOut = time.After(timeout)
+	}
+	for {
+		replies, err := s.call(r)
+		if err != nil {
+			return databaseError(err)
+		}
+		if !isNull(replies[0]) {
+			return replies[0]
+		}
+		select {
+		case <-w.woken:
+		case <-timedOut:
+			return s.protocol.nullArray()
+		case <-left:
+			return nil
+		case <-s.stopping.Done():
+			return nil
+		}
+		select {
+		case <-left:
+			return nil
+		default:
+		}
+	}
+}
+
+// putBack returns an element to the end of the list that it was popped from, for a client that has left.
+func (s *session) putBack(pop request, reply []byte) {
+	push := request{command: commands[pop.name[1:2]+"push"], db: pop.db}
+	// An array of the key and the element is framed just as a command is.
+	push.args, _ = readCommand(bufio.NewReader(bytes.NewReader(reply)), usualLimits)
+	replies, err := s.call(push)
+	if err != nil {
+		replies = [][]byte{databaseError(err)}
+	}
+	if isError(replies[0]) {
+		slog.Error("justpg: could not return an element to its list after the client left",
+			"key", string(push.args[0]), "error", string(bytes.TrimSpace(replies[0])))
+	}
+}

@@ -1,0 +1,103 @@
+package resp
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/justpg/justpg/driver"
+	"github.com/justpg/justpg/internal/glob"
+)
+
+// redisVersion is the Redis whose replies the commands follow. Clients choose their commands by it.
+const redisVersion = "7.2.0"
+
+func (s *session) info(args [][]byte) []byte {
+	sections := [][]string{
+		{"Server", "redis_version:" + redisVersion, "server_name:justpg", "redis_mode:standalone",
+			fmt.Sprintf("uptime_in_seconds:%.0f", time.Since(s.started).Seconds())},
+		{"Clients", fmt.Sprint("connected_clients:", len(s.clients())), fmt.Sprint("maxclients:", maxClients)},
+		{"Memory", "maxmemory:0", "maxmemory_policy:noeviction"},
+		{"Persistence", "loading:0", "async_loading:0"},
+		{"Replication", "role:master", "connected_slaves:0"},
+		{"Cluster", "cluster_enabled:0"},
+	}
+	var shown []string
+	for _, lines := range sections {
+		if len(args) == 0 || slices.ContainsFunc(args, func(arg []byte) bool {
+			return slices.Contains([]string{strings.ToLower(lines[0]), "all", "default", "everything"}, word(arg))
+		}) {
+			shown = append(shown, "# "+strings.Join(lines, "\r\n")+"\r\n")
+		}
+	}
+	return s.protocol.text(strings.Join(shown, "\r\n"))
+}
+
+// settings are those that clients and tools ask for, with the values that describe justpg best.
+var settings = [][2]string{
+	{"appendfsync", "always"}, {"appendonly", "yes"}, {"databases", strconv.Itoa(driver.MaxDB + 1)},
+	{"maxclients", strconv.Itoa(maxClients)}, {"maxmemory", "0"}, {"maxmemory-policy", "noeviction"},
+	{"notify-keyspace-events", ""}, {"proto-max-bulk-len", strconv.Itoa(usualLimits.argumentBytes)}, {"save", ""}, {"timeout", "0"},
+}
+
+func (s *session) config(args [][]byte) []byte {
+	if word(args[0]) != "get" || len(args) < 2 {
+		return unknownSubcommand("CONFIG", args[0])
+	}
+	var items [][]byte
+	for _, setting := range settings {
+		if slices.ContainsFunc(args[1:], func(pattern []byte) bool { return glob.Compile(word(pattern)).MatchString(setting[0]) }) {
+			items = append(items, bulk(setting[0]), bulk(setting[1]))
+		}
+	}
+	return s.protocol.pairs(items...)
+}
+
+func (s *session) describeCommands(args [][]byte) []byte {
+	var names, items [][]byte
+	for _, name := range Commands() {
+		names = append(names, []byte(name))
+	}
+	subcommand := "info"
+	if len(args) > 0 {
+		subcommand, args = word(args[0]), args[1:]
+	}
+	switch {
+	case subcommand == "count" && len(args) == 0:
+		return integer(len(names))
+	case subcommand == "list" && len(args) == 0:
+		for _, name := range names {
+			items = append(items, bulk(name))
+		}
+	case subcommand == "info":
+		if len(args) > 0 {
+			names = args
+		}
+		for _, name := range names {
+			items = append(items, s.describeCommand(findCommand(name)))
+		}
+	default:
+		return unknownSubcommand("COMMAND", []byte(subcommand))
+	}
+	return array(items...)
+}
+
+func (s *session) describeCommand(c *command) []byte {
+	if c == nil {
+		return s.protocol.null()
+	}
+	var flags [][]byte
+	switch {
+	case c.is(writes):
+		flags = append(flags, []byte("+write\r\n"))
+	case c.local == nil:
+		flags = append(flags, []byte("+readonly\r\n"))
+	}
+	if c.is(blocking) {
+		flags = append(flags, []byte("+blocking\r\n"))
+	}
+	return array(bulk(c.name), integer(c.arity), array(flags...), integer(c.keys.first), integer(c.keys.last), integer(c.keys.step),
+		array(), array(), array(), array())
+}

@@ -1,0 +1,118 @@
+// Package resp serves justpg over the Redis protocol. It only translates: the data and the rules
+// of each command are in the database, so any number of servers can run side by side.
+package resp
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"maps"
+	"net"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/justpg/justpg/driver"
+)
+
+const (
+	maxClients = 10_000
+	// shutdownGrace is how long commands under way have to finish and be answered.
+	shutdownGrace = 5 * time.Second
+)
+
+// Config is a server's settings.
+type Config struct {
+	// Password, unless empty, is what clients must give to AUTH.
+	Password string
+	// CacheDB, unless nil, is the number of the Redis database that is justpg's cache.
+	CacheDB *int
+}
+
+type server struct {
+	Config
+	db        *driver.DB
+	started   time.Time
+	waiters   waiters
+	audiences audiences
+	// stopping ends when shutdown begins, and running when its grace is over.
+	stopping, running context.Context
+
+	mu       sync.Mutex
+	sessions map[*session]bool
+	lastID   int
+}
+
+// Serve answers the clients of listener until ctx ends. It then closes listener, and waits for
+// the commands under way.
+func Serve(ctx context.Context, db *driver.DB, listener net.Listener, config Config) error {
+	ctx, stop := context.WithCancel(ctx)
+	running, abort := context.WithCancel(context.WithoutCancel(ctx))
+	defer abort()
+	srv := &server{Config: config, db: db, started: time.Now(), stopping: ctx, running: running, sessions: map[*session]bool{}}
+	defer db.Redis.WatchLists(srv.waiters.wake)()
+	context.AfterFunc(ctx, func() { _ = listener.Close() })
+
+	var sessions sync.WaitGroup
+	err := srv.accept(listener, &sessions)
+	stop()
+	defer time.AfterFunc(shutdownGrace, abort).Stop()
+	sessions.Wait()
+	return err
+}
+
+func (srv *server) accept(listener net.Listener, sessions *sync.WaitGroup) error {
+	for {
+		conn, err := listener.Accept()
+		switch {
+		case err == nil:
+			sessions.Go(func() { srv.serve(conn) })
+		case srv.stopping.Err() != nil:
+			return nil
+		case errors.Is(err, net.ErrClosed):
+			return err
+		default:
+			// Most likely out of file descriptors, until some client leaves.
+			slog.Warn("justpg: cannot accept a Redis client", "error", err)
+			time.Sleep(100 * time.Millisecond)
+		}
+	}
+}
+
+func (srv *server) serve(conn net.Conn) {
+	defer conn.Close()
+	defer context.AfterFunc(srv.stopping, func() { _ = conn.SetReadDeadline(time.Unix(1, 0)) })()
+	defer context.AfterFunc(srv.running, func() { _ = conn.Close() })()
+
+	srv.mu.Lock()
+	if len(srv.sessions) >= maxClients {
+		srv.mu.Unlock()
+		_ = conn.SetDeadline(time.Now().Add(time.Second))
+		_, _ = conn.Write(errorReply("ERR max number of clients reached"))
+		return
+	}
+	srv.lastID++
+	s := newSession(srv, conn, srv.lastID)
+	srv.sessions[s] = true
+	srv.mu.Unlock()
+
+	s.run()
+
+	srv.mu.Lock()
+	defer srv.mu.Unlock()
+	delete(srv.sessions, s)
+}
+
+func (srv *server) clients() []*session {
+	srv.mu.Lock()
+	defer srv.mu.Unlock()
+	return slices.SortedFunc(maps.Keys(srv.sessions), func(a, b *session) int { return a.id - b.id })
+}
+
+// Database returns where the Redis database of that number is in the keyspace.
+func (c Config) Database(number int) int16 {
+	if c.CacheDB != nil && *c.CacheDB == number {
+		return driver.CacheDB
+	}
+	return int16(number)
+}

@@ -1,0 +1,157 @@
+package redis
+
+import (
+	"math/rand/v2"
+	"strings"
+)
+
+// shapes are the commands that the differential test draws from. A word in capitals is a choice from
+// vocabulary, a|b is either, [a b] is optional, and a last {a b} comes one to three times.
+var shapes = strings.Split(strings.TrimSpace(`
+set S VALUE
+set S VALUE ex|px TTL
+set S VALUE [nx|xx] [get] [keepttl]
+set S VALUE [nx|xx] [get] [ex|px TTL] [nx|keepttl|bad]
+set S VALUE exat SECONDS
+set S VALUE pxat MILLIS [get]
+setex|psetex S TTL VALUE
+setnx|getset|append S VALUE
+get|getdel|strlen|incr|decr S
+get S
+getex S [persist]
+getex S ex|px TTL
+getex S pxat MILLIS
+mget {S}
+mset|msetnx {S VALUE}
+mset S VALUE S
+incrby|decrby S INTEGER
+incrbyfloat F DECIMAL
+getrange S INDEX INDEX
+setrange S COUNT VALUE
+del|unlink|exists|touch {ANY}
+type|ttl|pttl|expiretime|pexpiretime|persist ANY
+expire|pexpire ANY TTL [nx|xx]
+expireat ANY SECONDS [nx|xx|gt|lt] [xx|gt|bad]
+pexpireat ANY MILLIS [nx|xx|gt|lt]
+rename|renamenx ANY ANY
+keys PATTERN
+dbsize
+hset|hmset H {MEMBER VALUE}
+hset H {MEMBER VALUE}
+hset H MEMBER VALUE MEMBER
+hsetnx H MEMBER VALUE
+hget|hexists|hstrlen H MEMBER
+hmget|hdel H {MEMBER}
+hgetall|hkeys|hvals|hlen H
+hincrby H MEMBER INTEGER
+hincrbyfloat G MEMBER DECIMAL
+lpush|rpush L {MEMBER}
+lpush|rpush L {MEMBER}
+lpush|rpush L {MEMBER}
+lpushx|rpushx L {MEMBER}
+lpop|rpop L [COUNT]
+llen L
+lrange|ltrim L INDEX INDEX
+lrange L 0 -1
+lindex L INDEX
+lset|lrem L INDEX MEMBER
+linsert L before|AFTER|after|bad MEMBER MEMBER
+lpos L MEMBER [rank RANK] [count COUNT] [maxlen COUNT]
+lmove L L left|right|RIGHT|bad left|right
+rpoplpush L L
+blpop|brpop L [L] TIMEOUT
+blmove L L left|right left|right TIMEOUT
+brpoplpush L L TIMEOUT
+sadd E {MEMBER}
+sadd E {MEMBER}
+srem|smismember E {MEMBER}
+sismember E MEMBER
+smembers|scard E
+smove E E MEMBER
+sunion|sinter|sdiff {E}
+sunionstore|sinterstore|sdiffstore E {E}
+zadd Z {SCORE MEMBER}
+zadd Z {SCORE MEMBER}
+zadd Z [nx|xx] [gt|lt] [ch] [incr] {SCORE MEMBER}
+zadd Z [nx|xx] [gt|lt] incr SCORE MEMBER
+zadd Z nx xx|gt|1 SCORE MEMBER
+zincrby Z SCORE MEMBER
+zrem|zmscore Z {MEMBER}
+zscore|zrank|zrevrank Z MEMBER
+zcard Z
+zcount|zremrangebyscore Z BOUND BOUND
+zrange Z INDEX INDEX [rev] [withscores]
+zrange Z 0 -1 [limit INDEX INDEX] withscores
+zrevrange Z INDEX INDEX [withscores|rev]
+zrange Z BOUND BOUND byscore [rev] [limit INDEX INDEX] [withscores]
+zrangebyscore|zrevrangebyscore Z BOUND BOUND [withscores] [limit INDEX INDEX]
+zremrangebyrank Z INDEX INDEX
+zpopmin|zpopmax Z [COUNT]
+zunionstore|zinterstore Z 2 Z Z [weights WEIGHT WEIGHT] [aggregate sum|min|max|bad]
+zunionstore|zinterstore Z 0|1|3 E
+zadd lex 0 MEMBER 0 MEMBER
+zrange lex NAME NAME bylex [rev] [limit INDEX INDEX] [withscores]
+zrangebylex|zrevrangebylex lex NAME NAME [limit INDEX INDEX]
+zlexcount|zremrangebylex lex NAME NAME
+ping [VALUE]
+echo VALUE
+publish news VALUE
+get|hget|lpush|zadd|nosuchcommand
+`), "\n")
+
+var vocabulary = map[string][]string{
+	"S": {"s1", "s2", "", "s\x00\xff\r\n"}, "H": {"h1", "h2"}, "L": {"l1", "l2"}, "E": {"e1", "e2", "e3"}, "Z": {"z1", "z2"},
+	// Sums of decimals have keys of their own: Redis rounds them in binary.
+	"F": {"f1", "h1"}, "G": {"g1", "l1"},
+	"VALUE":   {"a", "hello world", "", "0", "7", "-3", "007", " 1", "9223372036854775806", "-9223372036854775807", "\x00\xff\r\n'\"\\"},
+	"MEMBER":  {"a", "b", "c", "ab", "B", "", "1", "10", "\x00", "\xff\r\n", strings.Repeat("long", 1000), strings.Repeat("m", 512)},
+	"INTEGER": {"1", "-1", "5", "0", "9223372036854775807", "-9223372036854775808", "9223372036854775808", "1.5", "+1", "x"},
+	"DECIMAL": {"1", "0.5", "-2.25", "1e2", ".125", "3.", "x", "", "nan"},
+	"INDEX":   {"0", "0", "1", "1", "2", "3", "5", "100", "-1", "-1", "-2", "-3", "-100", "x"},
+	"COUNT":   {"0", "1", "1", "2", "3", "20", "-1"},
+	"RANK":    {"1", "2", "-1", "-2", "0", "x"},
+	"TTL":     {"100000000", "100000000", "200000000", "0", "-1", "x", "9223372036854775807"},
+	"SECONDS": {"4000000000", "4100000000", "1", "0"},
+	"MILLIS":  {"4000000000123", "4100000000000", "1", "-5"},
+	"TIMEOUT": {"0.001", "0.001", "0.002", "-1", "x"},
+	"SCORE":   {"0", "1", "1", "2", "-1", "1.5", "0.1", "1e3", "1700000000000001", "1e300", "inf", "-inf", "+inf", "nan", "x"},
+	"WEIGHT":  {"1", "2", "-1", "0.5", "0", "x"},
+	"BOUND":   {"-inf", "+inf", "-inf", "inf", "0", "1", "(1", "2", "(2", "1.5", "(-inf", "(inf", "x"},
+	"NAME":    {"-", "+", "-", "+", "[a", "(a", "[b", "(b", "[", "(", "[\xff", "a"},
+	"PATTERN": {"*", "s*", "?1", "[hl]*", "[^s]?", "[a-h]2", "*\xff*", "s\\1", "", "[", "*1*", "[z-l]1", "s[0-", "**2"},
+}
+
+var sharedKeys = []string{"s1", "s2", "", "h2", "l2", "e1", "e2", "z1", "z2"}
+
+func pick(random *rand.Rand, from []string) string { return from[random.IntN(len(from))] }
+
+func randomCommand(random *rand.Rand) []string {
+	return expand(random, strings.Fields(pick(random, shapes)))
+}
+
+func expand(random *rand.Rand, shape []string) (words []string) {
+	for len(shape) > 0 {
+		word, length := shape[0], 1
+		switch {
+		case word[0] == '[' || word[0] == '{':
+			for !strings.ContainsAny(shape[length-1], "]}") {
+				length++
+			}
+			group, times := strings.Fields(strings.Trim(strings.Join(shape[:length], " "), "[]{}")), random.IntN(2)
+			if word[0] == '{' {
+				times = 1 + random.IntN(3)
+			}
+			for range times {
+				words = append(words, expand(random, group)...)
+			}
+		case word == "ANY", strings.Contains("SHLEZ", word) && random.IntN(12) == 0:
+			words = append(words, pick(random, sharedKeys))
+		case vocabulary[word] != nil:
+			words = append(words, pick(random, vocabulary[word]))
+		default:
+			words = append(words, pick(random, strings.Split(word, "|")))
+		}
+		shape = shape[length:]
+	}
+	return words
+}
