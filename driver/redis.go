@@ -45,7 +45,7 @@ var (
 	redisWrites = newRedisWrites(min(max(runtime.GOMAXPROCS(0)/2, 1), 4))
 	// NOTIFY folds repeats within a transaction, so calls that publish do not share one.
 	redisPublish = &operation[[][]byte]{one: redisRunSQL, many: redisRunSQL, lists: true, columns: appendRow,
-		locks: firstHeldKey, distinct: func([]any) string { return "" }}
+		locks: firstHeldKey, distinct: func([]any) uint64 { return 0 }}
 
 	redisGets, redisSets = newRedisStrings()
 )

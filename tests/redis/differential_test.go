@@ -114,6 +114,8 @@ func (p pair) compareContents() {
 	testdb.Equal(p.t, p.ours.scanAll([]string{"scan"}, "match", "*[12]", "type", "hash"), p.theirs.scanAll([]string{"scan"}, "match", "*[12]", "type", "hash"))
 	keys := p.theirs.scanAll([]string{"scan"})
 	testdb.Equal(p.t, p.ours.scanAll([]string{"scan"}), keys)
+	// Only now: Redis counts expired keys until something looks at them.
+	p.compare([][]string{{"dbsize"}})
 	for _, key := range keys {
 		p.compare([][]string{{"type", key}, {"pexpiretime", key}, {"get", key}, {"hgetall", key}, {"lrange", key, "0", "-1"},
 			{"smembers", key}, {"zrange", key, "0", "-1", "withscores"}})

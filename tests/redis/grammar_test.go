@@ -35,7 +35,6 @@ expireat ANY SECONDS [nx|xx|gt|lt] [xx|gt|bad]
 pexpireat ANY MILLIS [nx|xx|gt|lt]
 rename|renamenx ANY ANY
 keys PATTERN
-dbsize
 hset|hmset H {MEMBER VALUE}
 hset H {MEMBER VALUE}
 hset H MEMBER VALUE MEMBER

@@ -8,7 +8,7 @@ declare
   indexes bigint[];
 begin
   for n in 3 .. cardinality(args) by 2 loop
-    case case when n < cardinality(args) then justpg._redis_word(args[n]) end
+    case (case when n < cardinality(args) then justpg._redis_word(args[n]) end)
     when 'rank' then
       rank := greatest(justpg._redis_integer(args[n + 1]), -9223372036854775807);
       if rank = 0 then
