@@ -119,13 +119,21 @@ type caches struct {
 	redisAddress string
 }
 
-func fillPostgres(e *env, keys int) {
-	e.sql(`create unlogged table recipe_cache (key text primary key, value jsonb not null, expires_at timestamptz not null)`,
-		`create index on recipe_cache (expires_at)`,
-		`select justpg.configure('cache_max_size', '64 GB')`,
-		fmt.Sprintf(`insert into recipe_cache select 'key-' || n, '%s', now() + '1 hour' from generate_series(0, %d - 1) n`, cacheValue, keys),
-		fmt.Sprintf(`select justpg.cache_set_many(array_agg('key-' || n), array_agg('%s'::text)) from generate_series(0, %d - 1) n group by n / 10000`, cacheValue, keys),
+const recipeCache = `create unlogged table recipe_cache (key text primary key, value jsonb not null, expires_at timestamptz not null);
+	create index on recipe_cache (expires_at)`
+
+func fillCache(e *env, keys int) {
+	e.sql(`select justpg.configure('cache_max_size', '64 GB')`,
+		fmt.Sprintf(`select justpg.cache_set_many(array_agg('key-' || n), array_agg('%s'::text))
+			from generate_series(0, %d - 1, 10000) first, generate_series(first, least(first + 10000, %[2]d) - 1) n group by first`, cacheValue, keys),
 		`vacuum analyze`)
+}
+
+// fillPostgres stores the same keys in justpg and in the recipe's table.
+func fillPostgres(e *env, keys int) {
+	e.sql(recipeCache,
+		fmt.Sprintf(`insert into recipe_cache select 'key-' || n, '%s', now() + '1 hour' from generate_series(0, %d - 1) n`, cacheValue, keys))
+	fillCache(e, keys)
 }
 
 func newCaches(e *env, count int) *caches {

@@ -67,6 +67,9 @@ func (e *env) database() string {
 		db := must(driver.Open(e.ctx, e.url))
 		defer db.Close()
 		check(db.Migrate(e.ctx))
+		if e.delay > 0 {
+			e.url, _ = e.wirePostgres(e.url, e.delay)
+		}
 	}
 	return e.url
 }
@@ -106,6 +109,9 @@ func (e *env) redis(settings ...string) string {
 	address, stop, err := startRedis(e.ctx, settings...)
 	check(err)
 	e.onClose(stop)
+	if e.delay > 0 {
+		return e.wire("tcp", address, e.delay).address
+	}
 	return address
 }
 

@@ -87,7 +87,7 @@ type write struct {
 func newWrites(e *env, connections int) []write {
 	e.sql(`create table posts (id bigint primary key, title text not null)`,
 		`create table watched_posts (like posts including all)`,
-		`create unlogged table recipe_cache (key text primary key, value jsonb not null, expires_at timestamptz not null)`,
+		recipeCache,
 		`select justpg.attach_invalidate('watched_posts', keys => '{"post:{id}"}'), justpg.attach_notify('watched_posts', 'posts')`)
 	db, pool, client := e.justpg(), e.pool(connections), e.goRedis(e.redis(), writers)
 	ours := hearJustpg(e, db, "posts")

@@ -17,9 +17,11 @@ func (e *env) rate(name string, callers int, do work) side {
 }
 
 // latency is a side that times one caller's calls, in microseconds.
-func (e *env) latency(name string, do work) side {
+func (e *env) latency(name string, do work) side { return e.timePerCall(name, 1, do) }
+
+func (e *env) timePerCall(name string, callers int, do work) side {
 	return side{name, func() (float64, error) {
-		rate, err := e.callsPerSecond(1, do)
+		rate, err := e.callsPerSecond(callers, do)
 		return 1e6 / rate, err
 	}}
 }

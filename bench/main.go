@@ -23,6 +23,7 @@ type config struct {
 	rounds      int
 	duration    time.Duration
 	scale       float64
+	delay       time.Duration
 }
 
 func main() {
@@ -40,6 +41,8 @@ func run() (err error) {
 	flag.IntVar(&c.rounds, "rounds", 3, "rounds to take the median of")
 	flag.DurationVar(&c.duration, "duration", 2*time.Second, "how long each side runs in a round")
 	flag.Float64Var(&c.scale, "scale", 1, "multiplies the number of keys, sessions and jobs")
+	flag.DurationVar(&c.delay, "delay", 0, "adds this to every round trip to either server")
+	page := flag.String("page", "", "also write the table and its chart into this Markdown `file`")
 	asJSON := flag.Bool("json", false, "print JSON")
 	list := flag.Bool("list", false, "list the rows")
 	profile := flag.String("cpuprofile", "", "write the client's CPU profile to this `file`")
@@ -89,6 +92,11 @@ func run() (err error) {
 		}
 		if results = append(results, measured); !*asJSON {
 			measured.print()
+		}
+	}
+	if *page != "" {
+		if err := writePage(*page, servers.description, results); err != nil {
+			return err
 		}
 	}
 	if *asJSON {

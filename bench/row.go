@@ -120,17 +120,23 @@ func (r result) print() {
 	for _, s := range r.Sides {
 		fmt.Printf("  %-32s %12s %s\n", s.Name, figure(s.Median), r.Unit)
 	}
-	bound := "at most"
-	if r.Unit == perSecond {
-		bound = "at least"
-	}
 	for _, q := range r.Ratios {
-		verdict := "MISSED"
-		if q.Met {
-			verdict = "met"
-		}
-		fmt.Printf("  %s / %s = %.2f× (%.2f to %.2f), target %s %g×: %s\n", q.Of, q.Peer, q.Median, q.Min, q.Max, bound, q.Target, verdict)
+		fmt.Printf("  %s / %s = %.2f× (%.2f to %.2f), target %s %g×: %s\n", q.Of, q.Peer, q.Median, q.Min, q.Max, r.bound(), q.Target, q.verdict())
 	}
+}
+
+func (r result) bound() string {
+	if r.Unit == perSecond {
+		return "at least"
+	}
+	return "at most"
+}
+
+func (q ratio) verdict() string {
+	if q.Met {
+		return "met"
+	}
+	return "MISSED"
 }
 
 func figure(value float64) string {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"math/rand/v2"
 	"time"
+
+	"github.com/justpg/justpg/driver"
 )
 
 var _ = register(row{
@@ -11,11 +13,7 @@ var _ = register(row{
 	targets: []target{{peer: "go-redis GETEX", ratio: 1.5}},
 	setup: func(e *env) []side {
 		db, goRedis := e.justpg(), e.goRedis(e.redis(), manyCallers)
-		var tokens []string
-		check(db.Pool().QueryRow(e.ctx, `select array_agg(justpg.session_create($1::text::jsonb)) from generate_series(1, $2::integer)`,
-			cacheValue, e.scaled(10_000)).Scan(&tokens))
-		// As in steady use, the sessions' next writes are spread over the coming minute.
-		e.sql(`update justpg._sessions set slide_at = now() + random() * interval '1 minute'`, `vacuum analyze`)
+		tokens := createSessions(e, db, e.scaled(10_000))
 		sets := goRedis.Pipeline()
 		for _, token := range tokens {
 			sets.Set(e.ctx, token, cacheValue, 24*time.Hour)
@@ -23,16 +21,28 @@ var _ = register(row{
 		must(sets.Exec(e.ctx))
 
 		return e.rates(manyCallers, []caller{
-			{"justpg", func(ctx context.Context, r *rand.Rand) error {
-				_, found, err := db.Sessions.Touch(ctx, tokens[r.IntN(len(tokens))])
-				if err == nil && !found {
-					return errMiss
-				}
-				return err
-			}},
+			{"justpg", touchSessions(db, tokens)},
 			{"go-redis GETEX", func(ctx context.Context, r *rand.Rand) error {
 				return goRedis.GetEx(ctx, tokens[r.IntN(len(tokens))], 24*time.Hour).Err()
 			}},
 		})
 	},
 })
+
+func createSessions(e *env, db *driver.DB, count int) (tokens []string) {
+	check(db.Pool().QueryRow(e.ctx, `select array_agg(justpg.session_create($1::text::jsonb)) from generate_series(1, $2::integer)`,
+		cacheValue, count).Scan(&tokens))
+	// As in steady use, the sessions' next writes are spread over the coming minute.
+	e.sql(`update justpg._sessions set slide_at = now() + random() * interval '1 minute'`, `vacuum analyze`)
+	return tokens
+}
+
+func touchSessions(db *driver.DB, tokens []string) work {
+	return func(ctx context.Context, r *rand.Rand) error {
+		_, found, err := db.Sessions.Touch(ctx, tokens[r.IntN(len(tokens))])
+		if err == nil && !found {
+			return errMiss
+		}
+		return err
+	}
+}
