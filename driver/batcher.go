@@ -89,6 +89,9 @@ func (l *lane[Out]) call(ctx context.Context, args []any, size int) (Out, error)
 	switch {
 	case l.joinBlocked(c):
 		l.mu.Unlock()
+	case !l.merges() || c.size > maxMergedCallBytes:
+		l.mu.Unlock()
+		l.sendAlone(c)
 	case l.flights == 0 && len(l.queue) == 0 && l.lastBatch > 1:
 		// The callers who were just answered with this one are about to call again: let them run first.
 		l.flights++
@@ -102,8 +105,7 @@ func (l *lane[Out]) call(ctx context.Context, args []any, size int) (Out, error)
 		l.flyingCalls++
 		era := l.era
 		l.mu.Unlock()
-		alone := []*call[Out]{c}
-		l.settle(alone, l.send(ctx, alone, batchLockWait))
+		l.sendAlone(c)
 		l.land(era, 1)
 	default:
 		l.enqueue(c)
@@ -112,6 +114,8 @@ func (l *lane[Out]) call(ctx context.Context, args []any, size int) (Out, error)
 	}
 	return l.await(c)
 }
+
+func (l *lane[Out]) merges() bool { return l.core.batching && l.op.many != "" }
 
 // enqueue adds calls to the next batch. The caller holds mu.
 func (l *lane[Out]) enqueue(calls ...*call[Out]) {
@@ -185,7 +189,7 @@ func (l *lane[Out]) take(queue *[]*call[Out]) []*call[Out] {
 	}
 	batch, size := (*queue)[:0], 0
 	for i, c := range *queue {
-		if len(batch) == maxBatchCalls || size > maxBatchBytes {
+		if len(batch) == maxBatchCalls || size > maxBatchBytes || len(batch) == 1 && !l.merges() {
 			later = append(later, (*queue)[i:]...)
 			break
 		}

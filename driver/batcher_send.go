@@ -31,6 +31,14 @@ func withLockTimeout(sql string) string {
 	return fmt.Sprintf("select * from (%s) merged where (select pg_catalog.set_config('lock_timeout', $%d::text, true)) is not null", sql, last+1)
 }
 
+func milliseconds(d time.Duration) string { return strconv.FormatInt(d.Milliseconds(), 10) }
+
+// sendAlone sends one call from its caller's goroutine.
+func (l *lane[Out]) sendAlone(c *call[Out]) {
+	alone := []*call[Out]{c}
+	l.settle(alone, l.send(c.ctx, alone, batchLockWait))
+}
+
 // sendForAll sends one statement for the calls whose callers are still waiting, for as long as any is.
 func (l *lane[Out]) sendForAll(calls []*call[Out], lockWait time.Duration) error {
 	ctx, cancel := context.WithCancel(l.core.ctx)
@@ -59,7 +67,7 @@ func (l *lane[Out]) send(ctx context.Context, calls []*call[Out], lockWait time.
 		sql, args = l.many, l.op.merge(calls)
 	}
 	if l.op.locks != nil {
-		args = append(args[:len(args):len(args)], strconv.FormatInt(lockWait.Milliseconds(), 10))
+		args = append(args[:len(args):len(args)], milliseconds(lockWait))
 	}
 	if l.core.observer != nil {
 		l.core.observer.Batch(l.name, len(calls))

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
@@ -34,6 +35,20 @@ var (
 		many:  "select justpg.cache_incr_many($1::text[], $2::bigint[], $3::interval[])",
 		locks: firstArgument,
 	}
+	cacheSetTagged = &operation[none]{
+		one:   "select justpg.cache_set_bytes($1::text, $2::bytea, $3::interval, $4::text[])",
+		locks: firstArgument,
+	}
+	cacheSetMany = &operation[none]{
+		one:   "select justpg.cache_set_bytes_many($1::text[], $2::bytea[], $3::interval, $4::text[])",
+		locks: func([]any) string { return "" },
+	}
+	cacheAddTagged = &operation[bool]{
+		one:   "select justpg.cache_add_bytes($1::text, $2::bytea, $3::interval, $4::text[])",
+		locks: firstArgument,
+	}
+	cacheExpire = &operation[bool]{one: "select justpg.cache_expire($1::text, $2::interval)", locks: firstArgument}
+	cacheTake   = &operation[[]byte]{one: "select justpg.cache_take_bytes($1::text)", locks: firstArgument}
 	cacheDelete = &operation[bool]{
 		one:  "select justpg.cache_delete($1::text)",
 		many: "select justpg.cache_delete_each($1::text[])",
@@ -75,8 +90,8 @@ func (c Cache) GetMany(ctx context.Context, keys ...string) (map[string][]byte, 
 func (c Cache) Set(ctx context.Context, key string, value []byte, ttl time.Duration, tags ...string) error {
 	defer c.wroteKeys(ctx, key)
 	if len(tags) > 0 {
-		return exec(ctx, c.scope, "select justpg.cache_set_bytes($1::text, $2::bytea, $3::interval, $4::text[])",
-			key, notNil(value), nullIfZero(ttl), tags)
+		_, err := cacheSetTagged.call(ctx, c.scope, key, notNil(value), nullIfZero(ttl), slices.Clone(tags))
+		return err
 	}
 	_, err := cacheSet.call(ctx, c.scope, key, notNil(value), nullIfZero(ttl))
 	return err
@@ -86,19 +101,18 @@ func (c Cache) Set(ctx context.Context, key string, value []byte, ttl time.Durat
 func (c Cache) SetMany(ctx context.Context, values map[string][]byte, ttl time.Duration, tags ...string) error {
 	keys, ordered := make([]string, 0, len(values)), make([][]byte, 0, len(values))
 	for key, value := range values {
-		keys, ordered = append(keys, key), append(ordered, notNil(value))
+		keys, ordered = append(keys, key), append(ordered, clone(value))
 	}
 	defer c.wroteKeys(ctx, keys...)
-	return exec(ctx, c.scope, "select justpg.cache_set_bytes_many($1::text[], $2::bytea[], $3::interval, $4::text[])",
-		keys, ordered, nullIfZero(ttl), notNil(tags))
+	_, err := cacheSetMany.call(ctx, c.scope, keys, ordered, nullIfZero(ttl), append([]string{}, tags...))
+	return err
 }
 
 // Add is [Cache.Set] if key is absent or has expired, and says whether it was.
 func (c Cache) Add(ctx context.Context, key string, value []byte, ttl time.Duration, tags ...string) (bool, error) {
 	defer c.wroteKeys(ctx, key)
 	if len(tags) > 0 {
-		return queryOne[bool](ctx, c.scope, nil, "select justpg.cache_add_bytes($1::text, $2::bytea, $3::interval, $4::text[])",
-			key, notNil(value), nullIfZero(ttl), tags)
+		return cacheAddTagged.call(ctx, c.scope, key, notNil(value), nullIfZero(ttl), slices.Clone(tags))
 	}
 	return cacheAdd.call(ctx, c.scope, key, notNil(value), nullIfZero(ttl))
 }
@@ -113,7 +127,7 @@ func (c Cache) Incr(ctx context.Context, key string, delta int64, ttl time.Durat
 // Expire gives key a new ttl, and says whether the key was there.
 func (c Cache) Expire(ctx context.Context, key string, ttl time.Duration) (bool, error) {
 	defer c.wroteKeys(ctx, key)
-	return queryOne[bool](ctx, c.scope, nil, "select justpg.cache_expire($1::text, $2::interval)", key, nullIfZero(ttl))
+	return cacheExpire.call(ctx, c.scope, key, nullIfZero(ttl))
 }
 
 // ExpiresAt returns when key expires by the server's clock, or the zero time if it never does.
@@ -123,10 +137,17 @@ func (c Cache) ExpiresAt(ctx context.Context, key string) (at time.Time, found b
 }
 
 // Delete removes key, stops a [Fetch] that is loading it from storing its value, and says whether
-// the key was there. It never waits for another transaction.
+// the key was there. It never waits, so two overlapping deletes may both say true: [Cache.Take] is exact.
 func (c Cache) Delete(ctx context.Context, key string) (bool, error) {
 	defer c.wroteKeys(ctx, key)
 	return cacheDelete.call(ctx, c.scope, key)
+}
+
+// Take removes key and returns its value. Only one of any number of callers finds it.
+func (c Cache) Take(ctx context.Context, key string) (value []byte, found bool, err error) {
+	defer c.wroteKeys(ctx, key)
+	value, err = cacheTake.call(ctx, c.scope, key)
+	return value, value != nil, err
 }
 
 // DeleteMany is [Cache.Delete] for each key. It returns how many were there.

@@ -66,6 +66,7 @@ func Open(ctx context.Context, url string, opts ...Option) (*DB, error) {
 	if err != nil {
 		return nil, withoutURL(err)
 	}
+	config.ConnConfig.RuntimeParams["client_encoding"] = "UTF8"
 	if !strings.Contains(url, "pool_max_conns") {
 		config.MaxConns = max(config.MaxConns, 10)
 	}

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"bytes"
 	"context"
 	"sync"
 	"time"
@@ -10,6 +11,11 @@ const (
 	// A loader that dies holds others up for at most claimLease.
 	claimLease   = 3 * time.Second
 	maxClaimPoll = 100 * time.Millisecond
+)
+
+var (
+	cacheClaim = &operation[*string]{one: "select justpg.cache_claim($1::text, $2::text[], $3::interval)", locks: firstArgument}
+	cacheFill  = withLockTimeout("select justpg.cache_fill_bytes($1::text, $2::text, $3::bytea, $4::interval)")
 )
 
 // Fetch returns the T cached at key as JSON. On a miss it calls load and stores the result for ttl.
@@ -49,8 +55,7 @@ func (c Cache) Fetch(ctx context.Context, key string, ttl time.Duration, load fu
 // loadThrough waits until the key has a value or this caller holds its claim.
 func (c Cache) loadThrough(ctx context.Context, key string, ttl time.Duration, load func(context.Context) ([]byte, error), tags []string) ([]byte, error) {
 	for wait := time.Millisecond; ; wait = min(2*wait, maxClaimPoll) {
-		token, err := queryOne[*string](ctx, c.scope, nil,
-			"select justpg.cache_claim($1::text, $2::text[], $3::interval)", key, notNil(tags), claimLease)
+		token, err := cacheClaim.call(ctx, c.scope, key, append([]string{}, tags...), claimLease)
 		if err != nil {
 			return nil, err
 		}
@@ -87,8 +92,9 @@ func (c Cache) loadClaimed(ctx context.Context, key, token string, ttl time.Dura
 		return nil, err
 	}
 	value = notNil(value)
-	err = exec(ctx, c.scope, "select justpg.cache_fill_bytes($1::text, $2::text, $3::bytea, $4::interval)", key, token, value, nullIfZero(ttl))
-	if filled = err == nil; !filled {
+	err = exec(ctx, c.scope, cacheFill, key, token, value, nullIfZero(ttl), milliseconds(batchLockWait))
+	// A transaction that holds the key is writing something newer, and is not worth waiting for.
+	if filled = err == nil; !filled && !isContention(err) {
 		return nil, err
 	}
 	return value, nil
@@ -122,18 +128,20 @@ type loads struct {
 }
 
 type sharedLoad struct {
-	done  chan struct{}
-	value []byte // nil if the load failed
+	done chan struct{}
+	// Both are nil if the load panicked, or failed only because its own caller left.
+	value []byte
+	err   error
 }
 
-// share runs load, or takes the value of one that began after this call did. One that was already
+// share runs load, or takes the result of one that began after this call did. One that was already
 // running may have read its source before a write that this caller has seen commit.
 func (l *loads) share(ctx context.Context, key string, load func() ([]byte, error)) ([]byte, error) {
 	for beganLater := false; ; beganLater = true {
 		l.mu.Lock()
 		other := l.running[key]
 		if other == nil {
-			return l.lead(key, load)
+			return l.lead(ctx, key, load)
 		}
 		l.mu.Unlock()
 		select {
@@ -141,14 +149,14 @@ func (l *loads) share(ctx context.Context, key string, load func() ([]byte, erro
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
-		if beganLater && other.value != nil {
-			return append([]byte{}, other.value...), nil
+		if beganLater && (other.value != nil || other.err != nil) {
+			return bytes.Clone(other.value), other.err
 		}
 	}
 }
 
 // lead is entered with mu held.
-func (l *loads) lead(key string, load func() ([]byte, error)) ([]byte, error) {
+func (l *loads) lead(ctx context.Context, key string, load func() ([]byte, error)) ([]byte, error) {
 	own := &sharedLoad{done: make(chan struct{})}
 	if l.running == nil {
 		l.running = map[string]*sharedLoad{}
@@ -163,7 +171,9 @@ func (l *loads) lead(key string, load func() ([]byte, error)) ([]byte, error) {
 	}()
 	value, err := load()
 	if err == nil {
-		own.value = append([]byte{}, value...)
+		own.value = clone(value)
+	} else if ctx.Err() == nil {
+		own.err = err
 	}
 	return value, err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -28,13 +29,12 @@ const (
 var ErrNoListen = errors.New("justpg: LISTEN does not work through this URL, as behind a transaction pooler; " +
 	"use WithListenerURL to reach the server directly")
 
-// A watcher hears one channel. Its functions run on the listener's goroutine and must not block.
+// A watcher hears one channel, or with none only follows the connection. Its functions run on the listener's goroutine and must not block.
 type watcher struct {
 	channel string
 	hear    func(n *pgconn.Notification)
 	// changed reports each time that listening begins (nil), ends or cannot begin.
-	changed   func(err error)
-	listening bool // Only the listener's goroutine uses it.
+	changed func(err error)
 }
 
 // listener is the one connection on which a DB hears all notifications.
@@ -45,19 +45,23 @@ type listener struct {
 	subs   *subscriptions
 
 	mu sync.Mutex
+	// all says of each watcher whether it has been told that listening has begun.
+	all map[*watcher]bool
 	// The slices are replaced, never changed, so they can be read after unlocking.
-	watchers  map[string][]*watcher
-	dirty     bool
+	watchers map[string][]*watcher
+	// edited has the watchers that were added or removed since the connection last caught up.
+	edited    []*watcher
 	interrupt context.CancelFunc
 }
 
 func newListener(c *core) (*listener, error) {
-	l := &listener{core: c, watchers: map[string][]*watcher{}, interrupt: func() {}}
+	l := &listener{core: c, all: map[*watcher]bool{}, watchers: map[string][]*watcher{}, interrupt: func() {}}
 	if c.listenerURL != "" {
 		var err error
 		if l.config, err = pgx.ParseConfig(strings.TrimSpace(c.listenerURL)); err != nil {
 			return nil, withoutURL(err)
 		}
+		l.config.RuntimeParams["client_encoding"] = "UTF8"
 	}
 	l.relay, l.subs = newRelay(l), newSubscriptions(l)
 	return l, nil
@@ -79,21 +83,21 @@ func (l *listener) watch(channel string, wake func(payload string)) (stop func()
 }
 
 func (l *listener) add(w *watcher) (remove func()) {
-	l.edit(w.channel, func(all []*watcher) []*watcher { return append(all, w) })
-	return func() {
-		l.edit(w.channel, func(all []*watcher) []*watcher {
-			return slices.DeleteFunc(all, func(other *watcher) bool { return other == w })
-		})
-	}
+	l.edit(w, true)
+	return func() { l.edit(w, false) }
 }
 
-func (l *listener) edit(channel string, change func([]*watcher) []*watcher) {
+func (l *listener) edit(w *watcher, present bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.watchers[channel] = change(slices.Clone(l.watchers[channel])); len(l.watchers[channel]) == 0 {
-		delete(l.watchers, channel)
+	others := slices.DeleteFunc(slices.Clone(l.watchers[w.channel]), func(other *watcher) bool { return other == w })
+	if delete(l.all, w); present {
+		l.all[w], others = false, append(others, w)
 	}
-	l.dirty = true
+	if l.watchers[w.channel] = others; len(others) == 0 || w.channel == "" {
+		delete(l.watchers, w.channel)
+	}
+	l.edited = append(l.edited, w)
 	l.interrupt()
 }
 
@@ -141,12 +145,16 @@ func (l *listener) run() {
 	}
 }
 
+// report tells every watcher that the listener is not listening.
 func (l *listener) report(err error) {
 	l.mu.Lock()
-	all := slices.Concat(slices.Collect(maps.Values(l.watchers))...)
+	all := slices.Collect(maps.Keys(l.all))
+	for _, w := range all {
+		l.all[w] = false
+	}
+	l.edited = nil
 	l.mu.Unlock()
 	for _, w := range all {
-		w.listening = false
 		w.changed(err)
 	}
 }
@@ -185,6 +193,9 @@ func (l *listener) serve(ctx context.Context) error {
 		return err
 	}
 	defer closeConn(conn)
+	if encoding := conn.ParameterStatus("client_encoding"); encoding != "UTF8" && encoding != "SQL_ASCII" {
+		return fmt.Errorf("justpg: Go's text is UTF-8, but the pool speaks %s; add client_encoding=UTF8 to its URL", encoding)
+	}
 	silence.Reset(silenceLimit + probeWait)
 	if err := l.probe(ctx, conn); err != nil {
 		return err
@@ -215,42 +226,36 @@ func (l *listener) serve(ctx context.Context) error {
 }
 
 // reconcile makes the connection listen to just the watched channels, and tells new watchers so.
-func (l *listener) reconcile(ctx context.Context, conn *pgconn.PgConn, listening map[string]bool, force bool, interrupt func()) error {
+func (l *listener) reconcile(ctx context.Context, conn *pgconn.PgConn, listening map[string]bool, fresh bool, interrupt func()) error {
+	var sql strings.Builder
+	var added []*watcher
 	l.mu.Lock()
-	l.interrupt = interrupt
-	if !l.dirty && !force {
-		l.mu.Unlock()
-		return nil
+	if l.interrupt = interrupt; fresh {
+		l.edited = slices.Collect(maps.Keys(l.all))
 	}
-	l.dirty = false
-	wanted := maps.Clone(l.watchers)
+	for _, w := range l.edited {
+		if told, present := l.all[w]; present && !told {
+			l.all[w], added = true, append(added, w)
+		}
+		switch wanted := l.watchers[w.channel] != nil; {
+		case wanted && !listening[w.channel]:
+			sql.WriteString("listen " + pgx.Identifier{w.channel}.Sanitize() + ";")
+			listening[w.channel] = true
+		case !wanted && listening[w.channel]:
+			sql.WriteString("unlisten " + pgx.Identifier{w.channel}.Sanitize() + ";")
+			delete(listening, w.channel)
+		}
+	}
+	l.edited = nil
 	l.mu.Unlock()
 
-	var sql strings.Builder
-	for channel := range listening {
-		if wanted[channel] == nil {
-			sql.WriteString("unlisten " + pgx.Identifier{channel}.Sanitize() + ";")
-			delete(listening, channel)
-		}
-	}
-	for channel := range wanted {
-		if !listening[channel] {
-			sql.WriteString("listen " + pgx.Identifier{channel}.Sanitize() + ";")
-			listening[channel] = true
-		}
-	}
 	if sql.Len() > 0 {
 		if err := conn.Exec(ctx, sql.String()).Close(); err != nil {
 			return err
 		}
 	}
-	for _, watchers := range wanted {
-		for _, w := range watchers {
-			if !w.listening {
-				w.listening = true
-				w.changed(nil)
-			}
-		}
+	for _, w := range added {
+		w.changed(nil)
 	}
 	return nil
 }

@@ -31,8 +31,10 @@ type nearCache struct {
 
 	clock   atomic.Uint64
 	stripes [everyStripe + 1]nearStripe
-	// The near cache is trusted only while it listens and the server announces its prefixes.
-	listening, watched atomic.Bool
+	// The near cache is trusted only while it listens, and has registered its prefixes since the
+	// last doubt that the server announces them.
+	listening         atomic.Bool
+	doubts, watchedAt atomic.Uint64
 
 	mu sync.Mutex
 	// open has the stripes that this process has written in transactions that are still open.
@@ -79,7 +81,7 @@ func newNearCache(c *core) *nearCache {
 	})
 	c.listener.add(&watcher{channel: "justpg:cache", hear: n.hear, changed: func(err error) {
 		// The database behind a new connection may never have heard of the prefixes.
-		n.watched.Store(false)
+		n.doubts.Add(1)
 		n.listening.Store(err == nil)
 		n.entries.InvalidateAll()
 	}})
@@ -97,7 +99,7 @@ func (n *nearCache) hear(signal *pgconn.Notification) {
 		stripe = everyStripe
 	}
 	if signal.Payload == "unwatched" {
-		n.watched.Store(false)
+		n.doubts.Add(1)
 	}
 	n.evict(uint32(stripe))
 }
@@ -129,7 +131,7 @@ func (n *nearCache) isFresh(e *nearEntry) bool {
 
 func (n *nearCache) get(ctx context.Context, key string) ([]byte, error) {
 	s := scope{core: n.core}
-	if !n.watched.Load() || !n.listening.Load() {
+	if !n.isWatched() || !n.listening.Load() {
 		return cacheGet.call(ctx, s, key)
 	}
 	if e, ok := n.entries.GetIfPresent(key); ok && n.isFresh(e) {
@@ -164,7 +166,7 @@ func (n *nearCache) run() {
 	s := scope{core: n.core}
 	for failures := 0; sleep(n.core.ctx, min(time.Duration(1+failures*failures)*nearCheckEvery, 5*time.Second)); {
 		n.releaseEnded(s)
-		if n.watched.Load() || !n.listening.Load() {
+		if n.isWatched() || !n.listening.Load() {
 			continue
 		}
 		if err := n.watch(s); err == nil {
@@ -175,11 +177,14 @@ func (n *nearCache) run() {
 	}
 }
 
+func (n *nearCache) isWatched() bool { return n.watchedAt.Load() == n.doubts.Load() }
+
 func (n *nearCache) watch(s scope) error {
+	doubts := n.doubts.Load()
 	err := exec(n.core.ctx, s, "select justpg.cache_watch(prefix) from unnest($1::text[]) prefix", n.core.nearPrefixes)
 	if err == nil {
 		n.evict(everyStripe)
-		n.watched.Store(true)
+		n.watchedAt.Store(doubts)
 	}
 	return err
 }

@@ -15,7 +15,7 @@ type operation[Out any] struct {
 	one string
 	// many takes an array in place of each parameter, and returns one row for each call, in order.
 	// Each argument must have the same Go type in every call: use a pointer where it may be NULL,
-	// and a string for JSON.
+	// and a string for JSON. Without it calls go one by one, and still wait for locks as below.
 	many    string
 	columns columns[Out]
 
@@ -26,7 +26,8 @@ type operation[Out any] struct {
 	distinct func(args []any) uint64
 	// idempotent calls are sent again after a connection broke, even if they may have arrived.
 	idempotent bool
-	// lists marks an operation for callList, whose arguments are slices that a batch joins.
+	// lists marks an operation whose arguments are slices, which a batch joins. It returns a row for each
+	// entry of the first, and a call's entries stay together and in order.
 	lists bool
 	// serial keeps to one statement at a time, for calls that mostly want the same rows.
 	serial bool
@@ -44,13 +45,17 @@ func firstArgument(args []any) string {
 }
 
 // call runs the operation: by itself inside a transaction, and otherwise through the batcher.
-func (op *operation[Out]) call(ctx context.Context, s scope, args ...any) (out Out, err error) {
+func (op *operation[Out]) call(ctx context.Context, s scope, args ...any) (Out, error) {
+	return op.callSized(ctx, s, sizeOf(args), args...)
+}
+
+// callSized is call for arguments that only the caller can measure. size is their share of a batch, in bytes.
+func (op *operation[Out]) callSized(ctx context.Context, s scope, size int, args ...any) (out Out, err error) {
 	l := op.lane(s.core)
 	if observer := s.core.observer; observer != nil {
 		defer func(start time.Time) { observer.Call(l.name, time.Since(start), err) }(time.Now())
 	}
-	size := sizeOf(args)
-	if s.tx == nil && s.core.batching && size <= maxMergedCallBytes {
+	if s.tx == nil {
 		return l.call(ctx, args, size)
 	}
 	if op.returnsNothing() {

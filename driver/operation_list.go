@@ -1,26 +1,6 @@
 package driver
 
-import (
-	"context"
-	"reflect"
-	"time"
-)
-
-// callList runs an operation whose arguments are all slices, and which returns a row for each entry
-// of the first. A call's entries stay together and in order. size is its share of a batch, in bytes.
-func callList[Out any](ctx context.Context, s scope, op *operation[Out], size int, args ...any) (out Out, err error) {
-	l := op.lane(s.core)
-	if observer := s.core.observer; observer != nil {
-		defer func(start time.Time) { observer.Call(l.name, time.Since(start), err) }(time.Now())
-	}
-	if s.tx == nil && s.core.batching {
-		return l.call(ctx, args, size)
-	}
-	if op.returnsNothing() {
-		return out, exec(ctx, s, op.one, args...)
-	}
-	return queryOne(ctx, s, op.columns, op.one, args...)
-}
+import "reflect"
 
 func appendRow(rows *[][]byte) []any {
 	*rows = append(*rows, nil)

@@ -109,17 +109,17 @@ func (r Redis) run(ctx context.Context, op *operation[[][]byte], commands []Redi
 	for i, key := range held {
 		heldDBs[i], heldKeys[i] = key.DB, key.Key
 	}
-	return callList(ctx, r.scope, op, n*redisCommandWeight+sizeOfList(args), names, dbs, protocols, counts, args, heldDBs, heldKeys)
+	return op.callSized(ctx, r.scope, n*redisCommandWeight+sizeOfList(args), names, dbs, protocols, counts, args, heldDBs, heldKeys)
 }
 
 // Get is a GET for each key. A row is nil, "s" followed by the value, or "-" if the key is not a string.
 func (r Redis) Get(ctx context.Context, db int16, keys [][]byte) ([][]byte, error) {
-	return callList(ctx, r.scope, redisGets[db], sizeOfList(keys), keys)
+	return redisGets[db].callSized(ctx, r.scope, sizeOfList(keys), keys)
 }
 
 // Set is a SET for each key, with a time to live in milliseconds, or 0 for none.
 func (r Redis) Set(ctx context.Context, db int16, keys, values [][]byte, ttls []int64) error {
-	_, err := callList(ctx, r.scope, redisSets[db], sizeOfList(keys)+sizeOfList(values), keys, values, ttls)
+	_, err := redisSets[db].callSized(ctx, r.scope, sizeOfList(keys)+sizeOfList(values), keys, values, ttls)
 	return err
 }
 

@@ -16,7 +16,7 @@ type RedisSubscriber struct {
 // Subscriber returns one that has joined nothing yet.
 func (r Redis) Subscriber(ctx context.Context) (*RedisSubscriber, error) {
 	all := r.core.listener.subs
-	subscription, err := all.add(ctx, listeningChannel, nil)
+	subscription, err := all.add(ctx, noChannel, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func (s *RedisSubscriber) Join(ctx context.Context, names []string, arePatterns 
 		leave = append(leave, s.all.join(s.subscription, name, pattern))
 	}
 	// A new subscription starts only when the listener has caught up with those before it.
-	caughtUp, err := s.all.add(ctx, listeningChannel, nil)
+	caughtUp, err := s.all.add(ctx, noChannel, nil)
 	if err != nil {
 		for _, undo := range leave {
 			undo()

@@ -12,6 +12,9 @@ import (
 // maxListenChannel is the longest name that LISTEN does not cut short.
 const maxListenChannel = 63
 
+// noChannel is the channel of a subscription that only follows the connection.
+const noChannel = ""
+
 // subscriptions hands the feed's messages, and bare notifications, to the subscribers who want them.
 type subscriptions struct {
 	listener *listener
@@ -45,8 +48,6 @@ func (all *subscriptions) add(ctx context.Context, name string, pattern *regexp.
 	started := make(chan error, 1)
 	var once sync.Once
 	stop := all.listener.add(&watcher{
-		channel: listeningChannel,
-		hear:    func(*pgconn.Notification) {},
 		changed: func(err error) {
 			first := false
 			once.Do(func() { first = true; started <- err })
@@ -74,9 +75,6 @@ func (all *subscriptions) add(ctx context.Context, name string, pattern *regexp.
 	}
 	return s, nil
 }
-
-// listeningChannel carries nothing. Its watchers only want to know whether the listener is connected.
-const listeningChannel = "justpg:listening"
 
 func (all *subscriptions) join(s *Subscription, name string, pattern *regexp.Regexp) (leave func()) {
 	all.mu.Lock()

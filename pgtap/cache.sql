@@ -63,6 +63,9 @@ select is(cache_delete_many('{a,a,b,nope}'), 2::bigint, 'delete_many counts each
 select is_empty($$select * from cache_get_many('{a,b}')$$, 'and removes them');
 select lives_ok($$select cache_set_many('{}', '{}'), cache_delete_many('{}')$$, 'empty arrays do nothing');
 
+select cache_set('ticket', 'v');
+select is(array[cache_take('ticket'), cache_take('ticket')], '{v,null}', 'a value can be taken once');
+
 -- Invalidation
 select is(array[cache_delete('text'), cache_delete('absent')], '{t,f}', 'delete says whether the key was there');
 select is(cache_delete('text'), false, 'and only once');
@@ -128,6 +131,11 @@ select cache_set('big' || n, repeat('x', 100000), n * interval '1 day') from gen
 call maintain();
 select ok((select sum(length(value)) between 1800000 and 2097152 from _cache), 'eviction stops at the size limit');
 select is(array[cache_get('big1') is null, cache_get('big50') is null], '{t,f}', 'and takes the soonest to expire');
+
+select cache_set('tags' || n, '', '1 minute', array(select repeat('t', 200) || t from generate_series(1, 100) t))
+from generate_series(1, 200) n;
+call maintain();
+select ok((select count(*) < 100 from _cache where tags is not null), 'tags count towards the size');
 
 -- Bad input
 select throws_ok(format('select %s', call), code, 'justpg: ' || message, call)

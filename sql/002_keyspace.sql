@@ -56,8 +56,13 @@ create unlogged table justpg._cache_excess (
   measured_at timestamptz not null
 );
 
--- Key prefixes that some process holds in a near cache.
-create table justpg._cache_watches (prefix bytea primary key);
+-- Key prefixes that some process holds in a near cache. One row, so that changes to them
+-- conflict at any isolation level and each sees the others.
+create table justpg._cache_watches (
+  only_row boolean primary key default true check (only_row),
+  prefixes bytea[] not null default '{}'
+);
+insert into justpg._cache_watches default values;
 
 insert into justpg._settings (name, value, type, description) values
   ('cache_max_size', '1 GB', 'size', 'Upkeep evicts cache entries, soonest to expire first, to stay below this size.');

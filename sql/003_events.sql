@@ -2,6 +2,7 @@
 -- publishers append here instead, one row a call, and the relay notifies for them.
 create unlogged table justpg._outbox (
   id bigint generated always as identity (sequence name justpg._outbox_ids) primary key,
+  writer xid8 not null default pg_current_xact_id(),
   -- 't' is text, 'b' is bytes in base64, and 's' is an internal signal.
   kind "char" not null,
   channels text[] not null,

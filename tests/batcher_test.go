@@ -187,3 +187,28 @@ func TestCloseEndsWaitingCalls(t *testing.T) {
 		return nil
 	})
 }
+
+func TestUnmergedCallsOnALockedKeyLeaveThePoolFree(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	db, holder := testdb.Open(t, url), beginOn(t, url, pgx.ReadCommitted)
+	testdb.Check(t, db.Cache.Set(t.Context(), "held", nil, time.Millisecond))
+	testdb.Exec(t, holder, "select justpg.cache_set('held', 'v')")
+	inParallel(t, 49, func(i int) (err error) {
+		switch ctx := t.Context(); {
+		case i == 48:
+			time.Sleep(300 * time.Millisecond)
+			_, err = driver.Fetch(ctx, db.Cache, "held", time.Hour, func(context.Context) (int, error) { return 1, nil })
+			return errors.Join(err, holder.Commit(ctx))
+		case i%4 == 0:
+			return db.Cache.Set(ctx, "held", nil, time.Hour, "tag")
+		case i%4 == 1:
+			return db.Cache.Set(ctx, "held", make([]byte, 300<<10), time.Hour)
+		case i%4 == 2:
+			return db.Cache.SetMany(ctx, map[string][]byte{"held": nil}, time.Hour)
+		default:
+			_, err = db.Cache.Expire(ctx, "held", time.Hour)
+			return err
+		}
+	})
+}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -242,4 +243,44 @@ func TestCacheMissesAfterACrashAndNamesAStandby(t *testing.T) {
 	testdb.Check(t, server.Exec(t.Context(), "select pg_promote()"))
 	testdb.Equal(t, cached(t, db, "k"), "miss")
 	testdb.Check(t, set())
+}
+
+func TestSerializableInvalidatorsBothCommit(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	db := testdb.Open(t, url)
+	testdb.Check(t, db.Cache.SetMany(t.Context(), map[string][]byte{"a": nil, "b": nil}, time.Hour))
+	writers := []pgx.Tx{beginOn(t, url, pgx.Serializable), beginOn(t, url, pgx.Serializable)}
+	for _, tx := range writers {
+		testdb.Equal(t, testdb.Value[bool](t, tx, "select justpg.cache_delete('a') and justpg.cache_delete_many('{b,absent}') = 1"), true)
+	}
+	testdb.Check(t, errors.Join(writers[0].Commit(t.Context()), writers[1].Commit(t.Context())))
+}
+
+func TestOneCallerTakesAValue(t *testing.T) {
+	t.Parallel()
+	db := testdb.New(t)
+	for range 20 {
+		testdb.Check(t, db.Cache.Set(t.Context(), "ticket", []byte("v"), time.Hour))
+		var takers atomic.Int32
+		inParallel(t, 8, func(int) error {
+			_, found, err := db.Cache.Take(t.Context(), "ticket")
+			if found {
+				takers.Add(1)
+			}
+			return err
+		})
+		testdb.Equal(t, takers.Load(), 1)
+	}
+}
+
+func TestUpkeepPassesMarkersOfALockedKey(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	conn := testdb.Connect(t, url)
+	testdb.Exec(t, conn, "select justpg.cache_set('a', 'v')")
+	testdb.Exec(t, beginOn(t, url, pgx.ReadCommitted), "select justpg.cache_expire('a', '1 day')")
+	testdb.Exec(t, conn, "select justpg.cache_delete('a'), justpg.cache_delete('b' || n) from generate_series(1, 2500) n")
+	testdb.Exec(t, conn, "call justpg.maintain()")
+	testdb.Equal(t, testdb.Value[[]string](t, conn, "select array_agg(distinct encode(name, 'escape')) from justpg._cache_markers"), []string{"a"})
 }

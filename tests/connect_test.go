@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -86,5 +87,30 @@ func TestErrorsShowNoPassword(t *testing.T) {
 		if _, err := driver.Open(t.Context(), fmt.Sprintf(url, port)); err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: %v", url, err)
 		}
+	}
+}
+
+func TestDatabasesThatAreNotUTF8(t *testing.T) {
+	t.Parallel()
+	for _, encoding := range []string{"WIN1252", "SQL_ASCII"} {
+		t.Run(encoding, func(t *testing.T) {
+			t.Parallel()
+			server, other := testdb.Server(t), testdb.Connect(t, testdb.Empty(t))
+			name := other.Config().Database + "_encoded"
+			testdb.Exec(t, other, fmt.Sprintf("create database %s template template0 encoding %s locale 'C'", name, encoding))
+			t.Cleanup(func() { testdb.Check(t, server.Exec(context.Background(), "drop database "+name+" with (force)")) })
+			url := pgserver.With(server.URL, "dbname", name)
+			db := testdb.Open(t, url)
+			testdb.Check(t, db.Migrate(t.Context()))
+			useCacheAndEvents(t, url)
+
+			defer keepRelaying(t, url)()
+			s := subscribe(t, db, "café")
+			if _, err := db.Pool().Exec(t.Context(), `select justpg.publish('café', E'\xc3\x81\x81')`); err == nil {
+				t.Fatal("text with no UTF-8 form reached the outbox")
+			}
+			testdb.Check(t, db.Events.Publish(t.Context(), "café", []byte("é")))
+			expectMessages(t, s, "é")
+		})
 	}
 }

@@ -112,3 +112,15 @@ func TestNearCacheIsBypassedWhileItCannotHear(t *testing.T) {
 	testdb.Eventually(t, "the near cache is back", func() bool { return near.isHeldNear(t, "k") })
 	testdb.Equal(t, cached(t, near.DB, "k"), "3")
 }
+
+func TestWatchFromAnOldSnapshotLosesNoPrefix(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	late := beginOn(t, url, pgx.RepeatableRead)
+	testdb.Exec(t, late, "select 1")
+	near := openNear(t, url)
+	near.hold(t, "near:k", time.Hour)
+	if _, err := late.Exec(t.Context(), "select justpg.cache_watch('late:')"); err == nil {
+		t.Fatal("it rebuilt the triggers without the prefixes that it could not see")
+	}
+}

@@ -162,3 +162,16 @@ func TestRelayHandOverLosesAndReordersNothing(t *testing.T) {
 		t.Fatal("the relay hardly ran")
 	}
 }
+
+func TestRescueWaitsForCommitAndSendsItsOwnMessages(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	plain, conn := listenOn(t, url, "c"), testdb.Connect(t, url)
+	// What a lost relay leaves behind.
+	testdb.Exec(t, conn, `select setval('justpg._relay_lease', 1); insert into justpg._outbox (kind, channels, payloads) values ('t', '{c}', '{backlog}')`)
+	old := beginOn(t, url, pgx.RepeatableRead)
+	testdb.Exec(t, old, "set constraints all immediate; select justpg.publish('c', 'old 1'), justpg.publish('c', 'old 2')")
+	testdb.Exec(t, conn, "set lock_timeout = '5s'; select justpg.publish('c', 'other')")
+	testdb.Check(t, old.Commit(t.Context()))
+	expectNotifications(t, plain, "backlog", "other", "old 1", "old 2")
+}

@@ -7,6 +7,7 @@
 {{ template "functions/cache/cache_expire.sql" }}
 {{ template "functions/cache/_cache_invalidate.sql" }}
 {{ template "functions/cache/cache_delete.sql" }}
+{{ template "functions/cache/cache_take.sql" }}
 {{ template "functions/cache/cache_invalidate.sql" }}
 {{ template "functions/cache/cache_delete_prefix.sql" }}
 {{ template "functions/cache/_cache_join_loaders.sql" }}

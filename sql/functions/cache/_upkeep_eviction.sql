@@ -1,7 +1,8 @@
 -- What an entry takes on disk, with its share of headers, free space and indexes.
-create or replace function justpg._cache_entry_size(key bytea, value bytea)
-returns bigint language sql immutable as $$
+create or replace function justpg._cache_entry_size(key bytea, value bytea, tags text[])
+returns bigint language sql stable as $$
   select 160 + 2 * octet_length(key) + coalesce(octet_length(value), 0)::bigint
+       + coalesce(2 * octet_length(array_to_string(tags, '')) + 32 * cardinality(tags), 0)
 $$;
 
 -- Files do not shrink when rows go, so the size in use is taken from a sample of about 2,000 pages.
@@ -11,7 +12,7 @@ declare
   share constant real := least(1, 2000 * 8192.0 / greatest(pg_relation_size('justpg._cache'), 1));
 begin
   return least(pg_total_relation_size('justpg._cache'),
-               (select coalesce(sum(justpg._cache_entry_size(key, value)), 0) / share
+               (select coalesce(sum(justpg._cache_entry_size(key, value, tags)), 0) / share
                 from justpg._cache tablesample system (100 * share)));
 end $$;
 
@@ -43,10 +44,10 @@ begin
     where ctid = any (array(
       select ctid
       from (select ctid, sum(size) over (rows unbounded preceding) - size as size_before
-            from (select ctid, justpg._cache_entry_size(key, value) as size from justpg._cache
+            from (select ctid, justpg._cache_entry_size(key, value, tags) as size from justpg._cache
                   where db = -1 order by sweep_at limit batch for update skip locked) soonest) running
       where size_before < excess.bytes))
-    returning justpg._cache_entry_size(key, value) as size)
+    returning justpg._cache_entry_size(key, value, tags) as size)
   update justpg._cache_excess set bytes = bytes - (select coalesce(sum(size), 0) from victims)
   returning (select count(*) from victims) into evicted;
   return evicted;

@@ -27,6 +27,8 @@ end $$;
 create or replace function justpg._upkeep_invalidations(batch integer)
 returns integer language plpgsql as $$
 declare
+  -- Where to go on from, past markers that must stay. Only a hint, so a connection may keep it.
+  passed constant text[] := string_to_array(current_setting('justpg.markers_passed', true), ' ');
   marker_rows tid[];
   spans smallint[];
   names bytea[];
@@ -35,14 +37,19 @@ declare
   cleared integer;
 begin
   select array_agg(ctid), array_agg(span), array_agg(name) into marker_rows, spans, names
-  from (select ctid, span, name from justpg._cache_markers order by span, name limit batch) pending;
+  from (select ctid, span, name from justpg._cache_markers
+        where (span, name) > (coalesce(passed[1], '-3')::smallint, decode(coalesce(passed[2], ''), 'hex'))
+        order by span, name limit batch) pending;
+  if coalesce(cardinality(names), 0) < batch and passed <> '{}' then
+    perform set_config('justpg.markers_passed', '', false);
+  end if;
   if marker_rows is null then
     return 0;
   end if;
 
   perform setval('justpg._cache_last_sweep', pg_current_xact_id()::text::bigint);
   if not justpg._cache_outwait_loaders() then
-    marker_rows := '{}';
+    return 0;
   end if;
 
   hidden := array(select entry
@@ -64,6 +71,10 @@ begin
 
   delete from justpg._cache_markers where ctid = any (marker_rows);
   get diagnostics cleared = row_count;
-  -- A few markers that must stay do not end the round.
-  return greatest(removed, case when cardinality(names) = batch and cleared > 0 then batch else cleared end);
+  if cardinality(names) < batch then
+    return greatest(removed, cleared);
+  elsif cleared < batch and removed < batch then
+    perform set_config('justpg.markers_passed', spans[batch] || ' ' || encode(names[batch], 'hex'), false);
+  end if;
+  return batch;
 end $$;

@@ -1,3 +1,9 @@
+-- Two serializable transactions that each read and append markers would abort each other.
+create or replace function justpg._may_read_markers()
+returns boolean language sql stable as $$
+  select current_setting('transaction_isolation') <> 'serializable'
+$$;
+
 create or replace function justpg.cache_delete(key text)
 returns boolean language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
 declare
@@ -5,8 +11,8 @@ declare
   marked boolean;
 begin
   -- Most keys that writers invalidate are not cached, and the table says so sooner than the view.
-  perform from justpg._cache e where e.key = wanted;
-  if found then
+  perform from justpg._cache e where e.key = wanted and e.db = -1 and e.expires_at > clock_timestamp();
+  if found and justpg._may_read_markers() then
     perform from justpg._live_cache e where e.key = wanted;
   end if;
   -- Also when it is absent: a loader may be about to fill it.
@@ -18,7 +24,9 @@ create or replace function justpg.cache_delete_each(keys text[])
 returns setof boolean language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 begin
   return query
-    select exists (select from justpg._live_cache e where e.key = wanted.key offset 0) and wanted.is_first
+    select wanted.is_first and case when justpg._may_read_markers()
+      then exists (select from justpg._live_cache e where e.key = wanted.key offset 0)
+      else exists (select from justpg._cache e where e.key = wanted.key and e.db = -1 and e.expires_at > clock_timestamp()) end
     from (select justpg._key_bytes(key) as key, position,
                  row_number() over (partition by key collate "C" order by position) = 1 as is_first
           from unnest(justpg._valid_array('keys', keys)) with ordinality a(key, position)) wanted
@@ -32,6 +40,6 @@ returns bigint language sql as $$
 $$;
 
 comment on function justpg.cache_delete is
-  'Removes key, refuses any fill whose load has begun, and says whether the key was there. Never waits for another transaction.';
+  'Removes key, refuses any fill whose load has begun, and says whether the key was there. Never waits, so two overlapping deletes may both say true: cache_take is exact.';
 comment on function justpg.cache_delete_many is 'cache_delete for each key. Returns how many were there.';
 comment on function justpg.cache_delete_each is 'cache_delete for each key, with one answer for each in order.';

@@ -22,7 +22,7 @@ begin
   where e.written_at < excluded.written_at
     and (e.writer = excluded.writer or pg_visible_in_snapshot(e.writer, excluded.seen)
          -- A writer in the future is one of another cluster, restored from a dump.
-         or e.writer > pg_current_xact_id());
+         or e.writer > pg_current_xact_id() and e.written_at < now() - interval '1 second');
   return found;
 end $$;
 
@@ -38,7 +38,7 @@ create or replace function justpg.cache_fill(key text, token text, value jsonb, 
 returns boolean language sql as $$ select justpg.cache_fill(key, token, value::text, ttl) $$;
 
 comment on function justpg.cache_fill(text, text, text, interval) is
-  'Stores a loaded value and ends the claim. False, with nothing stored, if the key or one of its tags was invalidated, or the key was set, since the claim.';
+  'Stores a loaded value and ends the claim. False, with nothing stored, if the key or one of its tags was invalidated since the claim, or the key holds a value that was set since.';
 comment on function justpg.cache_fill(text, text, json, interval) is 'Fills with JSON as its text.';
 comment on function justpg.cache_fill(text, text, jsonb, interval) is 'Fills with JSON as its text.';
 comment on function justpg.cache_fill_bytes is 'cache_fill for any bytes.';

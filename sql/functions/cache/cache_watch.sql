@@ -33,7 +33,7 @@ begin
   select string_agg(format('substr(ROW_NAME, 1, %s) = decode(%L, ''hex'')', length(prefix), encode(prefix, 'hex')), ' or '),
          string_agg(format('substr(decode(%L, ''hex''), 1, greatest(new.span, 0)) = new.name', encode(prefix, 'hex')), ' or ')
   into watched, overlapping
-  from justpg._cache_watches;
+  from justpg._cache_watches, unnest(prefixes) prefix;
 
   if watched is null then
     drop trigger if exists _watch_update on justpg._cache;
@@ -55,9 +55,8 @@ returns void language plpgsql security definer set search_path = pg_catalog, pg_
 declare
   wanted constant bytea := convert_to(justpg._valid_key('prefix', prefix), 'UTF8');
 begin
-  if not exists (select from justpg._cache_watches w where w.prefix = wanted) then
-    lock table justpg._cache_watches in exclusive mode;
-    insert into justpg._cache_watches values (wanted) on conflict do nothing;
+  update justpg._cache_watches set prefixes = prefixes || wanted where wanted <> all (prefixes);
+  if found then
     perform justpg._cache_rebuild_watches();
   end if;
 end $$;
@@ -67,8 +66,7 @@ returns void language plpgsql security definer set search_path = pg_catalog, pg_
 declare
   wanted constant bytea := convert_to(justpg._valid_key('prefix', prefix), 'UTF8');
 begin
-  lock table justpg._cache_watches in exclusive mode;
-  delete from justpg._cache_watches w where w.prefix = wanted;
+  update justpg._cache_watches set prefixes = array_remove(prefixes, wanted);
   perform justpg._cache_rebuild_watches();
   -- A near cache that still wants the prefix stops trusting itself and asks again.
   perform justpg._signal('justpg:cache', '{unwatched}');

@@ -33,6 +33,7 @@ begin
   if not justpg._relay_runs(justpg._relay_lease()) then
     -- NOTIFY keeps a transaction's messages in memory, so the rest of a large one goes to disk.
     perform setval('justpg._relay_lease', 1) where justpg._relay_lease() = 0;
+    set constraints justpg._outbox_rescue deferred; -- Even after the caller's SET CONSTRAINTS ALL IMMEDIATE.
     insert into justpg._outbox_rescues default values on conflict do nothing;
   end if;
   return false;
@@ -42,6 +43,10 @@ end $$;
 create or replace function justpg._emit(kind "char", channels text[], payloads text[])
 returns boolean language plpgsql as $$
 begin
+  -- Text with no UTF-8 form must fail its own publisher, not the relay.
+  if getdatabaseencoding() <> 'UTF8' then
+    perform count(convert_to(content, 'UTF8')) from unnest(channels || payloads) content;
+  end if;
   if not justpg._joined_relay() then
     if justpg._emit_directly(kind, channels, payloads) then
       return true;

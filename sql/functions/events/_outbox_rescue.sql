@@ -4,6 +4,7 @@ create or replace function justpg._outbox_rescue()
 returns trigger language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
   driver_listens boolean;
+  after_id bigint := 0;
 begin
   delete from justpg._outbox_rescues where writer = new.writer;
   perform pg_advisory_xact_lock(justpg._lock_class('outbox drain'), 0);
@@ -14,13 +15,15 @@ begin
   perform pg_notify('justpg:relay', '');
   driver_listens := exists (select from pg_stat_activity
                             where datname = current_database() and application_name = 'justpg listener');
-  begin
-    loop
-      exit when justpg._outbox_drain(0, 1000) = 0 or driver_listens;
-    end loop;
-  exception when serialization_failure then
-    null; -- Somebody has drained since this transaction's snapshot, and will again.
-  end;
+  loop
+    begin
+      exit when justpg._outbox_drain(after_id, 1000) = 0 or driver_listens;
+    exception when serialization_failure then
+      -- The backlog in this transaction's snapshot was drained since. Its own rows come after it.
+      exit when after_id > 0 or driver_listens;
+      after_id := (select coalesce(max(id), 1) from justpg._outbox where writer <> new.writer);
+    end;
+  end loop;
   return null;
 end $$;
 
