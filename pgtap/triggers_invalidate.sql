@@ -46,6 +46,15 @@ select justpg.attach_invalidate('posts', array['author:{author}']);
 select results_eq('select tbl::text, kind, target, keys, tags, problem from justpg.attachments',
   $$values ('posts', 'invalidate', null, array['post:{id}', 'latest', 'author:{author}'], '{}'::text[], null)$$, 'templates add up');
 
+create table wide (id integer);
+select justpg.attach_invalidate('wide', array(select n || ':{id}' from generate_series(1, 100) n)) from generate_series(1, 2);
+select is((select cardinality(keys) from justpg.attachments where tbl = 'wide'::regclass), 100, 'a repeat does not count towards the limit');
+select throws_ok($$select justpg.attach_invalidate('wide', array['one more'])$$, '54000');
+select is(justpg.detach('wide', 'invalidate', '7:{ ID }'), 1, 'detach reads a template as attach does');
+select is(invalidated('insert into wide values (1)', '7:1', '8:1'), '{8:1}', 'and removes only that one');
+select is(justpg.detach('wide', target => '{nope'), 0, 'a target that is no template matches none');
+drop table wide;
+
 -- Schema changes
 alter table posts rename to articles;
 alter table articles alter id type numeric, drop body;
@@ -88,6 +97,9 @@ select is(invalidated($$update events set id = 3, day = 2 where id = 1$$, 'event
   '{event:1,event:3}', 'a row that changes partition');
 select alike((select problem from justpg.attachments), 'events_2 is newer%');
 select justpg.attach_invalidate('events', array['event:{id}']);
+alter table events disable trigger user, enable trigger user;
+select alike((select problem from justpg.attachments), '%not enabled as it was%', 'triggers that no longer fire on a subscriber');
+select justpg.attach_invalidate('events', array['event:{id}']);
 select is(invalidated('truncate events_2', 'event:2'), '{event:2}', 'TRUNCATE of a partition');
 alter table events detach partition events_1;
 select is(invalidated('truncate events_1', 'event:2'), '{}', 'a detached partition is on its own');
@@ -113,6 +125,17 @@ set local datestyle = german;
 set local timezone = 'Asia/Tokyo';
 select is(cardinality(invalidated($$insert into "odd ""one" values (true, 'ab', '2024-03-01', '2024-03-01 09:00', '10.0.0.1', '%')$$,
   E'{%s\'$$\n}true:ab:2024-03-01:2024-03-01 00:00:00+00:10.0.0.1/32:%')), 1, 'names and text stay text');
+
+create table retyped (a text, b text, c text, d text);
+create table retyped_rows (like retyped, part integer) partition by list (part);
+create table retyped_rest partition of retyped_rows default;
+select justpg.attach_invalidate(t, array['{a}|{b}|{c}|{d}']) from unnest('{retyped,retyped_rows}'::regclass[]) t;
+select is(cardinality(invalidated(format($$
+    insert into %1$s values ('', '', '', '');
+    alter table %1$s alter a type flag using null, alter b type char(4), alter c type timestamptz using null, alter d type inet using null;
+    insert into %1$s values (false, 'ab', '2024-03-01 09:00', '10.0.0.1')$$, t),
+  'false|ab|2024-03-01 00:00:00+00|10.0.0.1/32')), 1, t || ' keeps the text forms after a change of type')
+from unnest('{retyped,retyped_rows}'::text[]) t;
 
 -- Bad input
 create view a_view as select 1 as id;

@@ -8,6 +8,7 @@ declare
   replaced oid[];
   template jsonb;
   templates jsonb[] := '{}';
+  spec jsonb;
 begin
   perform justpg._lock_attachments(caller, tbl);
   replaced := array(
@@ -38,8 +39,9 @@ begin
       union all
       select 'tag', justpg._valid_name('each of tags', g) from unnest(tags) g
     ) t (of, text));
-  if cardinality(templates) > 100 then
+  spec := justpg._invalidation_spec(tbl, templates);
+  if jsonb_array_length(spec -> 'templates') > 100 then
     raise exception 'justpg: keys and tags may hold at most 100 templates for one table' using errcode = '54000';
   end if;
-  return justpg._triggers_script(tbl, replaced, justpg._invalidation_spec(tbl, templates));
+  return justpg._triggers_script(tbl, replaced, spec);
 end $$;

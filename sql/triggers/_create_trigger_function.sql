@@ -11,8 +11,9 @@ begin
     'create or replace function justpg.%I() returns trigger language plpgsql security definer
      set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off %s as %L',
     function_name,
-    case when spec @? '$.forms.* ? (@ == "styled")' then
-      $$set datestyle = iso set intervalstyle = postgres set timezone = 'UTC' set extra_float_digits = 1 set bytea_output = hex$$
+    case when spec @? '$.forms.* ? (@ == "styled")' then (
+      select string_agg('set ' || setting, ' ') from pg_proc p, unnest(p.proconfig) setting
+      where p.oid = 'justpg._styled_text'::regproc)
     end,
     format(E'-- %s\n#variable_conflict use_column\n%s', spec,
       case spec ->> 'kind' when 'invalidate' then justpg._invalidation_body(spec) else justpg._changes_body(spec) end));

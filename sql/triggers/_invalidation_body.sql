@@ -7,14 +7,8 @@ language sql stable as $function$
     format(
       case template ->> 'of' when 'key' then $$substr(convert_to(%s, 'UTF8'), 1, 2048)$$ else $$convert_to(left(%s, 256), 'UTF8')$$ end,
       'concat(' || string_agg(
-        case when n % 2 = 1 then quote_literal(part) else format(
-          case forms ->> part
-            when 'boolean' then $$case concat(%1$s) collate "C" when 't' then 'true' when 'f' then 'false' else concat(%1$s) end$$
-            when 'padded' then 'rtrim(concat(%s))'
-            when 'address' then 'concat(%s)::inet::text'
-            else '%s'
-          end,
-          justpg._column_sql(source, part)) end,
+        case when n % 2 = 1 then quote_literal(part)
+          else format('justpg._column_text(%s, %L)', justpg._column_sql(source, part), forms ->> part = 'styled') end,
         ', ' order by n) filter (where part <> '') || ')'),
     coalesce(string_agg(justpg._column_sql(source, part) || ' is distinct from null', ' and ') filter (where n % 2 = 0), 'true')
   from jsonb_array_elements_text(template -> 'parts') with ordinality p (part, n)

@@ -4,16 +4,16 @@ select a.relid::regclass as tbl, a.kind, a.target,
   array(select t.text from jsonb_to_recordset(a.spec -> 'templates') t (of text, text text) where t.of = 'key') as keys,
   array(select t.text from jsonb_to_recordset(a.spec -> 'templates') t (of text, text text) where t.of = 'tag') as tags,
   coalesce(
-    (select format('column "%s" %s', used.key, case when c.form is null then 'was renamed or dropped' else 'has a new type' end)
-     from jsonb_each_text(a.spec -> 'forms') used
-     left join justpg._column_forms c on c.relid = a.relid and c.column_name = used.key
-     where c.form is distinct from used.value
-     order by c.form nulls first limit 1),
+    (select format('column "%s" was renamed or dropped', used)
+     from jsonb_object_keys(a.spec -> 'forms') used
+     where not exists (select from pg_catalog.pg_attribute c where c.attrelid = a.relid and c.attname::text = used)
+     limit 1),
     (select format('trigger %I on %s is %s', t.tgname, t.tgrelid::regclass,
        case t.tgenabled when 'D' then 'disabled' else 'not enabled as it was when attached' end)
      from pg_catalog.pg_trigger t
      where t.tgrelid = any (a.tables) and t.tgfoid = a.function_id
-       and (t.tgenabled = 'D' or (t.tgenabled = 'R') <> (t.tgname::text like '%replica'))
+       and (t.tgenabled = 'D' or (t.tgenabled = 'R') <> (t.tgname::text like '%replica')
+         or t.tgenabled = 'O' and a.kind = 'invalidate' and t.tgname::text ~ '_(row|truncate)$')
      limit 1),
     (select 'one of its triggers was dropped'
      from pg_catalog.pg_trigger t
