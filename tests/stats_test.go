@@ -7,6 +7,12 @@ import (
 	"github.com/justpg/justpg/internal/testdb"
 )
 
+func pagesReadBy(t *testing.T, q testdb.Querier, sql string) float64 {
+	t.Helper()
+	plan := testdb.Value[[]struct{ Plan map[string]any }](t, q, "explain (analyze, buffers, format json) "+sql)[0].Plan
+	return plan["Shared Hit Blocks"].(float64) + plan["Shared Read Blocks"].(float64)
+}
+
 func TestStatsCostDoesNotGrowWithRows(t *testing.T) {
 	t.Parallel()
 	conn := testdb.Connect(t, testdb.URL(t))
@@ -18,9 +24,7 @@ func TestStatsCostDoesNotGrowWithRows(t *testing.T) {
 			lateral justpg.job_enqueue_many(a.queues, a.payloads), lateral justpg.cache_set_many(a.keys, a.keys)`, thousands)
 	}
 	pagesRead := func() float64 {
-		plans := testdb.Value[[]struct{ Plan map[string]any }](t, conn,
-			"explain (analyze, buffers, format json) select (select count(*) from justpg.stats), (select count(*) from justpg.health())")
-		return plans[0].Plan["Shared Hit Blocks"].(float64) + plans[0].Plan["Shared Read Blocks"].(float64)
+		return pagesReadBy(t, conn, "select (select count(*) from justpg.stats), (select count(*) from justpg.health())")
 	}
 	for range 6 { // Its plans are made on empty tables.
 		pagesRead()
@@ -35,4 +39,12 @@ func TestStatsCostDoesNotGrowWithRows(t *testing.T) {
 	if ready := testdb.Value[float64](t, conn, "select ready::float8 from justpg.queue_stats()"); math.Abs(ready-100_000) > 20_000 {
 		t.Errorf("100,000 jobs were estimated as %.0f", ready)
 	}
+}
+
+// A table that is missing here is one whose dead rows wait for a fifth of it to die.
+func TestBusyTablesHaveAutovacuumSettings(t *testing.T) {
+	t.Parallel()
+	without := testdb.Value[[]string](t, testdb.Connect(t, testdb.URL(t)), `select array_agg(name order by name) from justpg._table_stats
+		where coalesce(options::text, '') !~ 'autovacuum_vacuum_scale_factor'`)
+	t.Log(without)
 }

@@ -227,3 +227,15 @@ func TestUpkeepByPgCron(t *testing.T) {
 	testdb.Equal(t, testdb.Value[int](t, conn, "select count(*) from justpg._sessions"), 0)
 	testdb.Equal(t, testdb.Value[string](t, conn, "select status from justpg.health() where check_name = 'upkeep'"), "ok")
 }
+
+func TestUpkeepOfTagsDoesNotReadOtherTagsEntries(t *testing.T) {
+	t.Parallel()
+	conn := testdb.Connect(t, testdb.URL(t))
+	testdb.Exec(t, conn, `select count(justpg.cache_set('k' || n, 'v', tags => array['tag' || n])) from generate_series(1, 10000) n;
+		select gin_clean_pending_list('justpg._cache_tags')`)
+	testdb.Exec(t, conn, "select count(justpg.cache_invalidate('tag' || n)) from generate_series(1, 100) n")
+	pages := pagesReadBy(t, conn, "select justpg._maintain_step('invalidations')")
+	if testdb.Equal(t, cacheRowCount(t, conn), 9900); pages > 5000 {
+		t.Fatalf("clearing 100 tags of one entry each read %.0f pages", pages)
+	}
+}

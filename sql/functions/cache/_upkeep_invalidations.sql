@@ -5,7 +5,9 @@ returns setof tid language sql stable as $$
   from (select ctid, * from justpg._cache where span = -1 and key = name
         union all
         select ctid, * from justpg._cache
-        where span = -2 and tags is not null and tags @> array[case when span = -2 then convert_from(name, 'UTF8') end]
+        -- convert_from gives the collation "C", which the index on tags does not serve.
+        where span = -2 and tags is not null
+          and tags @> array[case when span = -2 then convert_from(name, 'UTF8') collate "default" end]
         union all
         select ctid, * from justpg._cache
         where span >= 0 and key >= name and key <= name || decode(repeat('ff', 2048), 'hex')) e,
@@ -52,6 +54,10 @@ begin
     return 0;
   end if;
 
+  -- Each tag's look-up would read all that the index has not yet sorted in.
+  if -2 = any (spans) then
+    perform gin_clean_pending_list('justpg._cache_tags');
+  end if;
   hidden := array(select entry
                   from (select distinct * from unnest(spans, names)) m(span, name),
                        justpg._cache_hidden_by(m.span, m.name) entry

@@ -7,6 +7,7 @@ declare
   tasks text[];
   task text;
   next_full_round timestamptz := '-infinity';
+  share_ends timestamptz;
   step record;
   failures text[] := '{}';
   done boolean;
@@ -30,8 +31,13 @@ begin
       next_full_round := pg_catalog.clock_timestamp() + interval '500 milliseconds';
     end if;
     foreach task in array tasks loop
-      step := justpg._maintain_step(task);
-      commit and chain;
+      -- A share of time, not of batches, so that a task with slow batches starves no other.
+      share_ends := pg_catalog.clock_timestamp() + interval '100 milliseconds';
+      loop
+        step := justpg._maintain_step(task);
+        commit and chain;
+        exit when not step.more or pg_catalog.clock_timestamp() >= share_ends;
+      end loop;
       if not step.more then
         tasks := pg_catalog.array_remove(tasks, task);
       end if;
