@@ -80,7 +80,7 @@ func (e *env) churn() []churnPart {
 
 	// Another pool, so that the readings do not wait behind the load.
 	watcher := e.justpg(driver.WithoutUpkeep(), driver.WithoutRelay())
-	readings := time.NewTicker(max(*churnLength/(churnParts*readingsPerPart), time.Millisecond))
+	readings := time.NewTicker(max(*churnLength/(churnParts*readingsPerPart), time.Second/2))
 	defer readings.Stop()
 	var parts []churnPart
 	for range churnParts {

@@ -27,7 +27,7 @@ create unlogged table justpg._cache partition of justpg._keyspace for values in 
         toast.autovacuum_vacuum_scale_factor = 0.05, toast.autovacuum_vacuum_cost_delay = 0);
 
 create table justpg._durable_keys partition of justpg._keyspace default
-  with (fillfactor = 80, autovacuum_vacuum_scale_factor = 0.05);
+  with (fillfactor = 80, autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_cost_limit = 2000);
 
 create index _keyspace_sweep on justpg._keyspace (sweep_at);
 create index _cache_tags on justpg._cache using gin (tags) where tags is not null;

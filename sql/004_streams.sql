@@ -24,7 +24,7 @@ create table justpg._stream_entries (
   stream text collate "C" not null,
   payload jsonb not null,
   primary key (stream, seq)
-) with (autovacuum_vacuum_scale_factor = 0.05);
+) with (autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_cost_limit = 2000);
 
 -- Each stream and each group has a row that never changes, and one that changes all the time. The second has `turn`
 -- in its key, which rises with every update: while an old snapshot keeps dead versions, the live one is still the

@@ -53,7 +53,7 @@ create table justpg._finished_jobs (
   metadata jsonb,
   errors jsonb,
   result jsonb
-) with (autovacuum_vacuum_scale_factor = 0.05, vacuum_index_cleanup = on);
+) with (autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_cost_limit = 2000, vacuum_index_cleanup = on);
 
 create index _finished_jobs_age on justpg._finished_jobs (queue, state, finished_at, id);
 

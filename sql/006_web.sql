@@ -53,6 +53,7 @@ create table justpg._sessions (
 ) with (
   fillfactor = 80,
   autovacuum_vacuum_scale_factor = 0.05,
+  autovacuum_vacuum_cost_limit = 2000,
   vacuum_truncate = false
 );
 

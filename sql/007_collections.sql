@@ -19,9 +19,9 @@ create table justpg._collections (
 ) partition by list (db);
 
 create unlogged table justpg._cache_collections partition of justpg._collections (primary key (id, epoch))
-  for values in (-1) with (fillfactor = 70, autovacuum_vacuum_scale_factor = 0.05);
+  for values in (-1) with (fillfactor = 70, autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_cost_limit = 2000);
 create table justpg._durable_collections partition of justpg._collections (primary key (id, epoch))
-  default with (fillfactor = 70, autovacuum_vacuum_scale_factor = 0.05);
+  default with (fillfactor = 70, autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_cost_limit = 2000);
 
 create table justpg._members (
   collection bigint not null,
@@ -41,7 +41,7 @@ create table justpg._members (
 create unlogged table justpg._cache_members partition of justpg._members (primary key (collection, place))
   for values in (-1) with (fillfactor = 90, autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_cost_delay = 0);
 create table justpg._durable_members partition of justpg._members (primary key (collection, place))
-  default with (fillfactor = 90, autovacuum_vacuum_scale_factor = 0.05);
+  default with (fillfactor = 90, autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_cost_limit = 2000);
 
 create unique index _cache_members_label on justpg._cache_members (label) where label is not null;
 create unique index _durable_members_label on justpg._durable_members (label) where label is not null;

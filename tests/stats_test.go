@@ -41,10 +41,12 @@ func TestStatsCostDoesNotGrowWithRows(t *testing.T) {
 	}
 }
 
-// A table that is missing here is one whose dead rows wait for a fifth of it to die.
-func TestBusyTablesHaveAutovacuumSettings(t *testing.T) {
+// At the server's defaults, vacuum waits for a fifth of a table to die, and then cleans about 40 MB a second.
+func TestBusyTablesAreVacuumedSoonAndFast(t *testing.T) {
 	t.Parallel()
-	without := testdb.Value[[]string](t, testdb.Connect(t, testdb.URL(t)), `select array_agg(name order by name) from justpg._table_stats
-		where coalesce(options::text, '') !~ 'autovacuum_vacuum_scale_factor'`)
-	t.Log(without)
+	busy := []string{"_cache", "_cache_markers", "_cache_members", "_durable_keys", "_durable_members", "_finished_jobs", "_job_turns",
+		"_jobs", "_outbox", "_rate_limits", "_sessions", "_stream_entries", "_stream_leases", "_stream_pending"}
+	testdb.Equal(t, testdb.Value[[]string](t, testdb.Connect(t, testdb.URL(t)), `
+		select array_agg(name order by name collate "C") from justpg._table_stats
+		where name = any ($1) and options::text ~ 'scale_factor=0(\.0[1-5])?[,}]' and options::text ~ 'cost_delay=0|cost_limit=2000'`, busy), busy)
 }
