@@ -22,7 +22,13 @@ func (s Streams) Follow(ctx context.Context, stream string, after int64) iter.Se
 		waiter, leave := waiters.join(s.core, stream)
 		defer leave()
 		for position := after; ; {
-			entries, err := outlast(ctx, s.core, func() ([]StreamEntry, error) { return s.sharedRead(ctx, stream, position) })
+			entries, err := outlast(ctx, s.core, func() (entries []StreamEntry, err error) {
+				if position == Oldest {
+					entries, position, err = s.readOldest(ctx, stream)
+					return entries, err
+				}
+				return s.sharedRead(ctx, stream, position)
+			})
 			if err != nil {
 				yield(StreamEntry{}, err)
 				return
@@ -39,6 +45,22 @@ func (s Streams) Follow(ctx context.Context, stream string, after int64) iter.Se
 			}
 		}
 	}
+}
+
+// readOldest also returns where to wait if there are no entries. Waiting at Oldest would pass over
+// those that are appended and trimmed meanwhile.
+func (s Streams) readOldest(ctx context.Context, stream string) ([]StreamEntry, int64, error) {
+	ctx, cancel := context.WithTimeout(ctx, streamCallLimit)
+	defer cancel()
+	start, err := s.Start(ctx, stream)
+	if err != nil {
+		return nil, Oldest, err
+	}
+	entries, err := s.Read(ctx, stream, Oldest, followPage)
+	if err != nil {
+		return nil, Oldest, err
+	}
+	return entries, start, nil
 }
 
 // sharedRead lets the followers that one append woke at one position read it with one statement.
@@ -63,7 +85,7 @@ func outlast[T any](ctx context.Context, c *core, call func() (T, error)) (resul
 		if result, err = call(); err == nil || !isOutage(err) {
 			return result, err
 		}
-		if delay == 0 && ctx.Err() == nil && c.ctx.Err() == nil {
+		if delay == 0 && ctx.Err() == nil && c.ctx.Err() == nil && !isContention(err) {
 			c.log.Warn("justpg: a stream call failed and is being retried", "error", err)
 		}
 	}

@@ -84,6 +84,12 @@ func (s Streams) Position(ctx context.Context, stream string) (int64, error) {
 	return queryOne[int64](ctx, s.scope, nil, "select justpg.stream_position($1::text)", stream)
 }
 
+// Start returns the position before the oldest entry kept. Unlike [Oldest] it stays where it is, so
+// a reader that comes back to it is told of a trim.
+func (s Streams) Start(ctx context.Context, stream string) (int64, error) {
+	return queryOne[int64](ctx, s.scope, nil, "select justpg.stream_start($1::text)", stream)
+}
+
 // Configure sets the retention that upkeep applies to a stream. By default it keeps everything.
 func (s Streams) Configure(ctx context.Context, stream string, keep Retention) error {
 	return exec(ctx, s.scope, "select justpg.stream_configure($1::text, $2::bigint, $3::interval)",

@@ -31,6 +31,8 @@ select results_eq($$select justpg.stream_ready_many('{s,s,S}', array[seq_of('s',
 -- Retention
 create table saved as select seq_of('s', 1) as first, seq_of('s', 2) as second;
 select is(justpg.stream_trim('s', 3), 2::bigint, 'trim by length');
+select is(justpg.stream_start('s'), second, 'the start moves past what was trimmed') from saved;
+select is(justpg.stream_start('unknown'), 0::bigint, 'and is 0 until then');
 select is(numbers('s'), '{3,4,5}', 'NULL reads from the oldest kept');
 select is(numbers('s', second), '{3,4,5}', 'a reader that had read all that was trimmed goes on') from saved;
 select throws_ok($$select numbers('s', first) from saved$$, 'JP410', null, 'one that had not is told');

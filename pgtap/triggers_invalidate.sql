@@ -133,6 +133,7 @@ select justpg.attach_invalidate(t, array['{a}|{b}|{c}|{d}']) from unnest('{retyp
 select is(cardinality(invalidated(format($$
     insert into %1$s values ('', '', '', '');
     alter table %1$s alter a type flag using null, alter b type char(4), alter c type timestamptz using null, alter d type inet using null;
+    insert into %1$s default values;
     insert into %1$s values (false, 'ab', '2024-03-01 09:00', '10.0.0.1')$$, t),
   'false|ab|2024-03-01 00:00:00+00|10.0.0.1/32')), 1, t || ' keeps the text forms after a change of type')
 from unnest('{retyped,retyped_rows}'::text[]) t;

@@ -2,8 +2,10 @@ package tests
 
 import (
 	"bufio"
+	"context"
 	"net/http"
 	"net/http/httptest"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -115,8 +117,76 @@ func TestStreamEventsResumeFromLastEventID(t *testing.T) {
 
 	testdb.Must(db.Streams.Trim(t.Context(), "s", driver.Retention{MaxLength: 1}))(t)
 	connect("s", start).expect("(id)", "[gap]", "4")
-	connect("s", "999999").expect("(id)", "[gap]", "4")
+	connect("s", "999999").expect("[gap]", "4")
 	serveEvents(t, web.StreamEvents(db, anyButSecret, web.EventsConfig{FromOldest: true}))("s", "").expect("(id)", "4")
+}
+
+func TestStreamEventsReportEachGapOnce(t *testing.T) {
+	t.Parallel()
+	db := testdb.New(t)
+	connect := serveEvents(t, web.StreamEvents(db, anyButSecret, web.EventsConfig{FromOldest: true}))
+	browser := connect("s", "")
+	browser.expect("(id)")
+	testdb.Exec(t, db.Pool(), "select justpg.stream_append('s', '1'), justpg.stream_trim('s', 0)")
+	browser = connect("s", browser.lastID)
+	browser.expect("(id)", "[gap]")
+
+	appendEntries(t, db, 2)
+	connect("s", browser.lastID).expect("(id)", "2")
+}
+
+func TestStreamEventsMovePastWhatTheFilterWithholds(t *testing.T) {
+	t.Parallel()
+	db := testdb.New(t)
+	browser := serveEvents(t, web.StreamEvents(db, anyButSecret, web.EventsConfig{
+		KeepAlive: 10 * time.Millisecond,
+		Filter:    func(*http.Request, []byte) bool { return false },
+	}))("s", "")
+	appendEntries(t, db, 1, 2)
+	newest := strconv.FormatInt(testdb.Must(db.Streams.Position(t.Context(), "s"))(t), 10)
+	testdb.Eventually(t, "the browser has the newest position", func() bool {
+		if block := browser.block(); block != "(id)" && block != "(comment)" {
+			t.Fatalf("got %q, which was to be withheld", block)
+		}
+		return browser.lastID == newest
+	})
+}
+
+// deadlineMeter notes the most bytes that had to be written within one deadline.
+type deadlineMeter struct {
+	http.ResponseWriter
+	since, most int
+}
+
+func (m *deadlineMeter) Unwrap() http.ResponseWriter { return m.ResponseWriter }
+
+func (m *deadlineMeter) SetWriteDeadline(time.Time) error {
+	m.since = 0
+	return nil
+}
+
+func (m *deadlineMeter) Write(data []byte) (int, error) {
+	m.since += len(data)
+	m.most = max(m.most, m.since)
+	return m.ResponseWriter.Write(data)
+}
+
+func TestEventsGiveASlowClientTimeForALargePayload(t *testing.T) {
+	t.Parallel()
+	db := testdb.New(t)
+	payload := strings.Repeat("x", 1<<20)
+	testdb.Check(t, db.Streams.Append(t.Context(), "s", payload))
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	handler := web.StreamEvents(db, anyButSecret, web.EventsConfig{
+		FromOldest: true,
+		Filter:     func(*http.Request, []byte) bool { stop(); return true },
+	})
+	response := httptest.NewRecorder()
+	meter := &deadlineMeter{ResponseWriter: response}
+	handler.ServeHTTP(meter, httptest.NewRequestWithContext(ctx, http.MethodGet, "/?name=s", nil))
+	testdb.Equal(t, strings.HasSuffix(response.Body.String(), `data: "`+payload+"\"\n\n"), true)
+	testdb.Equal(t, meter.most, 32<<10)
 }
 
 func TestEventsKeepAliveAndEndWithTheDriver(t *testing.T) {

@@ -60,24 +60,26 @@ func ChannelEvents(db *driver.DB, choose Chooser, config EventsConfig) http.Hand
 // event named "gap", and then the oldest entries that are.
 func StreamEvents(db *driver.DB, choose Chooser, config EventsConfig) http.Handler {
 	return &eventsHandler{choose, config, func(ctx context.Context, stream, lastID string, send func(event)) error {
-		newest, err := db.Streams.Position(ctx, stream)
+		position, lost, err := startOfStream(ctx, db, stream, lastID, config.FromOldest)
 		if err != nil {
 			return err
 		}
-		position, lost, err := startOfStream(lastID, newest, config.FromOldest)
-		if err != nil {
-			return err
-		}
-		// Tell the browser its position now, in case it reconnects before the first entry.
-		send(event{id: formatPosition(position)})
-
-		for ; ; position, lost = driver.Oldest, true {
+		for {
+			// Tell the browser its position now, in case it reconnects before the next entry.
+			var notice event
 			if lost {
-				send(gapEvent)
+				notice = gapEvent
 			}
-			if err := sendStream(ctx, db, stream, position, send); !errors.Is(err, driver.ErrTrimmed) {
+			notice.id = formatPosition(position)
+			send(notice)
+
+			if err = sendStream(ctx, db, stream, position, send); !errors.Is(err, driver.ErrTrimmed) {
 				return err
 			}
+			if position, err = db.Streams.Start(ctx, stream); err != nil {
+				return err
+			}
+			lost = true
 		}
 	}}
 }
@@ -94,19 +96,22 @@ func sendStream(ctx context.Context, db *driver.DB, stream string, after int64, 
 
 var errBadEventID = errors.New("the Last-Event-ID header is not a position in a stream")
 
-func startOfStream(lastID string, newest int64, fromOldest bool) (position int64, lost bool, err error) {
-	if lastID == "" {
-		if fromOldest {
-			return driver.Oldest, false, nil
-		}
-		return newest, false, nil
+func startOfStream(ctx context.Context, db *driver.DB, stream, lastID string, fromOldest bool) (position int64, lost bool, err error) {
+	if lastID == "" && fromOldest {
+		position, err = db.Streams.Start(ctx, stream)
+		return position, false, err
+	}
+	newest, err := db.Streams.Position(ctx, stream)
+	if lastID == "" || err != nil {
+		return newest, false, err
 	}
 	position, err = strconv.ParseInt(lastID, 10, 64)
 	switch {
-	case err != nil || position < driver.Oldest:
+	case err != nil || position < 0:
 		return 0, false, errBadEventID
 	case position > newest: // The database was restored from a backup.
-		return driver.Oldest, true, nil
+		position, err = db.Streams.Start(ctx, stream)
+		return position, true, err
 	}
 	return position, false, nil
 }

@@ -65,10 +65,14 @@ func (h *eventsHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (h *eventsHandler) pump(out eventStream, r *http.Request, next event, events <-chan event) error {
 	keepAlive := time.NewTicker(cmp.Or(max(h.config.KeepAlive, 0), 15*time.Second))
 	defer keepAlive.Stop()
+	// A keep-alive moves the client past what was withheld, or trimming that would look like a gap.
+	var withheldID string
 	// After a cancellation the source drops events, and a later id must not be sent past them.
 	for open := true; open && r.Context().Err() == nil; {
 		if next.hasData && next.name == "" && h.config.Filter != nil && !h.config.Filter(r, next.data) {
-			next = event{withheld: true}
+			withheldID, next = next.id, event{withheld: true}
+		} else {
+			withheldID = ""
 		}
 		if err := out.write(next, len(events) == 0); err != nil {
 			return err
@@ -76,7 +80,7 @@ func (h *eventsHandler) pump(out eventStream, r *http.Request, next event, event
 		select {
 		case next, open = <-events:
 		case <-keepAlive.C:
-			next = event{}
+			next = event{id: withheldID}
 		case <-r.Context().Done():
 		}
 	}

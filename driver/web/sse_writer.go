@@ -7,8 +7,11 @@ import (
 	"time"
 )
 
-// A client that takes no bytes for this long is dropped.
-const eventWriteLimit = 30 * time.Second
+// A client that takes longer than eventWriteLimit over eventWriteSize bytes is dropped.
+const (
+	eventWriteLimit = 30 * time.Second
+	eventWriteSize  = 32 << 10
+)
 
 // event is one block of the text/event-stream format. Its zero value is a keep-alive comment.
 type event struct {
@@ -60,11 +63,19 @@ func (s eventStream) write(e event, flush bool) error {
 	// A deadline for each write replaces the server's WriteTimeout, which would end the response.
 	// Without support for deadlines the events still flow.
 	control := http.NewResponseController(s.w)
-	_ = control.SetWriteDeadline(time.Now().Add(eventWriteLimit))
 	defer func() { _ = control.SetWriteDeadline(time.Time{}) }()
-
-	if _, err := io.WriteString(s.w, e.String()); err != nil || !flush {
-		return err
+	for rest := e.String(); ; {
+		_ = control.SetWriteDeadline(time.Now().Add(eventWriteLimit))
+		written, err := io.WriteString(s.w, rest[:min(len(rest), eventWriteSize)])
+		if err != nil {
+			return err
+		}
+		if rest = rest[written:]; rest == "" {
+			break
+		}
+	}
+	if !flush {
+		return nil
 	}
 	return control.Flush()
 }

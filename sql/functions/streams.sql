@@ -15,6 +15,7 @@
 {{ template "functions/streams/stream_append.sql" }}
 {{ template "functions/streams/stream_read.sql" }}
 {{ template "functions/streams/stream_position.sql" }}
+{{ template "functions/streams/stream_start.sql" }}
 {{ template "functions/streams/stream_ready.sql" }}
 {{ template "functions/streams/stream_group_create.sql" }}
 {{ template "functions/streams/stream_group_delete.sql" }}

@@ -40,14 +40,17 @@ begin
     where e.stream = name and e.seq > place.last_seq order by e.seq limit count - coalesce(cardinality(seqs), 0)
   ) e;
   if fresh is not null then
-    insert into justpg._stream_leases (group_id, seq, expires_at) select place.group_id, unnest(fresh), deadline;
     place.last_seq := fresh[cardinality(fresh)];
     place.retry_at := least(place.retry_at, deadline);
+  end if;
+  -- Before the insert, so that an old snapshot's cursor gives a serialization failure and not a duplicate key.
+  perform justpg._stream_cursor_save(place);
+  if fresh is not null then
+    insert into justpg._stream_leases (group_id, seq, expires_at) select place.group_id, unnest(fresh), deadline;
     return query
       select e.seq, e.payload, e.created_at, 1 from justpg._stream_entries e
       where e.stream = name and e.seq between fresh[1] and place.last_seq order by e.seq;
   end if;
-  perform justpg._stream_cursor_save(place);
 end $$;
 
 comment on function justpg.stream_lease is
