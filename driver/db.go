@@ -51,6 +51,7 @@ type core struct {
 	near          *nearCache // nil without WithNearCache
 	loads         loads
 	streamWaiters streamWaiters
+	lockWaiters   lockWaiters
 
 	// ctx ends at Close.
 	ctx        context.Context

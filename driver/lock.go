@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
+
+	"github.com/justpg/justpg/internal/grace"
 )
 
 // Locks are leases with fencing tokens. They belong to no connection, and survive a server crash.
@@ -23,8 +25,14 @@ var ErrLockLost = errors.New("justpg: lock lost")
 const (
 	// A lease that runs out sends no signal, so waiters also look about this often.
 	lockPollInterval = 400 * time.Millisecond
-	// An attempt outlives its caller by this long: one cut off may leave a lease that nobody holds.
-	lockAttemptGrace = time.Second
+	// Taking and releasing outlive their caller by this long: cut off, they may leave a lease that nobody holds.
+	lockGrace = time.Second
+)
+
+var (
+	lockAcquire = &operation[zeronull.Int8]{one: "select justpg.lock_acquire($1::text, $2::interval)", locks: firstArgument}
+	lockExtend  = &operation[bool]{one: "select justpg.lock_extend($1::text, $2::bigint, $3::interval)", locks: firstArgument}
+	lockRelease = &operation[bool]{one: "select justpg.lock_release($1::text, $2::bigint)", locks: firstArgument}
 )
 
 // A Lock is a lease that renews itself until it is released or lost.
@@ -67,6 +75,12 @@ func (l Locks) Acquire(ctx context.Context, name string, ttl time.Duration) (*Lo
 		return lock, err
 	}
 
+	leave, err := l.core.lockWaiters.enter(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+
 	hash := sha256.Sum256([]byte(name))
 	signal, released := hex.EncodeToString(hash[:]), make(chan struct{}, 1)
 	defer l.core.listener.watch("justpg:locks", func(payload string) {
@@ -98,12 +112,11 @@ func (l Locks) TryAcquire(ctx context.Context, name string, ttl time.Duration) (
 	if err := ctx.Err(); err != nil {
 		return nil, false, err
 	}
-	attempt, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	attempt, abandon := grace.After(ctx, lockGrace)
 	defer abandon()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(lockAttemptGrace, abandon) })()
 
 	sent := time.Now()
-	token, err := queryOne[zeronull.Int8](attempt, l.detached(), nil, "select justpg.lock_acquire($1::text, $2::interval)", name, ttl)
+	token, err := lockAcquire.call(attempt, l.detached(), name, ttl)
 	if err != nil {
 		return nil, false, cmp.Or(ctx.Err(), err)
 	}
@@ -112,6 +125,13 @@ func (l Locks) TryAcquire(ctx context.Context, name string, ttl time.Duration) (
 	}
 
 	lock = &Lock{Token: int64(token), scope: l.detached(), name: name, ttl: ttl}
+	if time.Since(sent) > ttl/3 {
+		// The call may have spent that time waiting for a connection, and the lease be new.
+		sent = time.Now()
+		if err := (Locks{lock.scope}).Fence(attempt, lock); err != nil {
+			return nil, false, cmp.Or(ctx.Err(), err)
+		}
+	}
 	if lock.safeFor(sent) <= 0 {
 		return nil, false, fmt.Errorf("%w: taking it took %v, and its ttl is %v", ErrLockLost, time.Since(sent), ttl)
 	}
@@ -125,8 +145,7 @@ func (l Locks) TryAcquire(ctx context.Context, name string, ttl time.Duration) (
 // Fence fails with [ErrLockLost] unless lock is still held. Inside [DB.WithTx], nobody else can then
 // take it before the transaction ends, so a holder that has been replaced cannot commit.
 func (l Locks) Fence(ctx context.Context, lock *Lock) error {
-	held, err := queryOne[bool](ctx, l.scope, nil, "select justpg.lock_extend($1::text, $2::bigint, $3::interval)",
-		lock.name, lock.Token, lock.ttl)
+	held, err := lockExtend.call(ctx, l.scope, lock.name, lock.Token, lock.ttl)
 	if err == nil && !held {
 		return ErrLockLost
 	}
@@ -137,12 +156,14 @@ func (l Locks) Fence(ctx context.Context, lock *Lock) error {
 // [context.Cause], or at Release. It does not end with the context that the lock was acquired in.
 func (k *Lock) Context() context.Context { return k.ctx }
 
-// Release frees the lock, and fails with [ErrLockLost] if it had been lost. If the server cannot be
-// reached, the lock is free after its ttl. Calling it again is harmless.
+// Release frees the lock, and fails with [ErrLockLost] if it had been lost. It tries for a second even
+// if ctx has ended. If the server cannot be reached, the lock is free after its ttl. Calling it again is harmless.
 func (k *Lock) Release(ctx context.Context) error {
 	releasedBefore := errors.Is(context.Cause(k.ctx), context.Canceled)
 	k.cancel(nil)
-	held, err := queryOne[bool](ctx, k.scope, nil, "select justpg.lock_release($1::text, $2::bigint)", k.name, k.Token)
+	attempt, abandon := grace.After(ctx, lockGrace)
+	defer abandon()
+	held, err := lockRelease.call(attempt, k.scope, k.name, k.Token)
 	if errors.Is(context.Cause(k.ctx), ErrLockLost) || err == nil && !held && !releasedBefore {
 		return errors.Join(ErrLockLost, err)
 	}

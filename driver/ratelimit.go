@@ -87,7 +87,9 @@ func (r RateLimits) Peek(ctx context.Context, key string, limit Limit, cost int6
 		key, limit.Max, limit.Period, cost, limit.algorithm())
 }
 
+var rateLimitReset = &operation[bool]{one: "select justpg.rl_reset($1::text)", locks: firstArgument}
+
 // Reset gives key its whole allowance back under every limit, and says whether it had used any.
 func (r RateLimits) Reset(ctx context.Context, key string) (bool, error) {
-	return queryOne[bool](ctx, r.scope, nil, "select justpg.rl_reset($1::text)", key)
+	return rateLimitReset.call(ctx, r.scope, key)
 }

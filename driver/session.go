@@ -65,6 +65,19 @@ var (
 		locks:      firstArgument,
 		idempotent: true,
 	}
+
+	sessionUpdate = &operation[bool]{
+		one:   "select justpg.session_update($1::text, $2::text::jsonb, $3::text[])",
+		locks: firstArgument,
+	}
+	sessionRotate = &operation[zeronull.Text]{one: "select justpg.session_rotate($1::text, $2::text)", locks: firstArgument}
+	sessionSave   = &operation[bool]{
+		one:   "select justpg.session_save($1::text, $2::text::jsonb, $3::timestamptz, $4::text)",
+		locks: firstArgument,
+	}
+	sessionDelete     = &operation[bool]{one: "select justpg.session_delete($1::text)", locks: firstArgument}
+	sessionDeleteUser = &operation[int]{one: "select justpg.session_delete_user($1::text, $2::text::uuid)", locks: firstArgument}
+	sessionRevoke     = &operation[bool]{one: "select justpg.session_revoke($1::text, $2::text::uuid)", locks: firstArgument}
 )
 
 // sendable makes a miss, not an error, of a client's token that PostgreSQL could not hold as text.
@@ -116,15 +129,13 @@ func (s Sessions) Update(ctx context.Context, token string, patch any, remove ..
 	if err != nil {
 		return false, err
 	}
-	return queryOne[bool](ctx, s.scope, nil, "select justpg.session_update($1::text, $2::text::jsonb, $3::text[])",
-		sendable(token), string(object), notNil(remove))
+	return sessionUpdate.call(ctx, s.scope, sendable(token), string(object), append([]string{}, remove...))
 }
 
 // Rotate moves a session to a new token and ends the old one. With a userID it is a login: MaxAge
 // starts again, and the data is dropped if it was another user's.
 func (s Sessions) Rotate(ctx context.Context, token, userID string) (newToken string, found bool, err error) {
-	rotated, err := queryOne[zeronull.Text](ctx, s.scope, nil, "select justpg.session_rotate($1::text, $2::text)",
-		sendable(token), nullIfZero(userID))
+	rotated, err := sessionRotate.call(ctx, s.scope, sendable(token), nullIfZero(userID))
 	return string(rotated), rotated != "", err
 }
 
@@ -135,13 +146,12 @@ func (s Sessions) Save(ctx context.Context, token string, data any, expiresAt ti
 	if err != nil {
 		return false, err
 	}
-	return queryOne[bool](ctx, s.scope, nil, "select justpg.session_save($1::text, $2::text::jsonb, $3::timestamptz, $4::text)",
-		token, string(object), expiresAt, nullIfZero(userID))
+	return sessionSave.call(ctx, s.scope, token, string(object), expiresAt, nullIfZero(userID))
 }
 
 // Delete ends a session, and says whether it was live.
 func (s Sessions) Delete(ctx context.Context, token string) (bool, error) {
-	return queryOne[bool](ctx, s.scope, nil, "select justpg.session_delete($1::text)", sendable(token))
+	return sessionDelete.call(ctx, s.scope, sendable(token))
 }
 
 // DeleteUser ends all of a user's sessions, and returns how many.
@@ -151,12 +161,12 @@ func (s Sessions) DeleteUser(ctx context.Context, userID string) (int, error) {
 
 // DeleteOthers is [Sessions.DeleteUser] that keeps the session whose ID is keepID.
 func (s Sessions) DeleteOthers(ctx context.Context, userID, keepID string) (int, error) {
-	return queryOne[int](ctx, s.scope, nil, "select justpg.session_delete_user($1::text, $2::text::uuid)", userID, nullIfZero(keepID))
+	return sessionDeleteUser.call(ctx, s.scope, userID, nullIfZero(keepID))
 }
 
 // Revoke ends one of a user's sessions by its ID. It returns false if that is gone or is not theirs.
 func (s Sessions) Revoke(ctx context.Context, userID, id string) (bool, error) {
-	return queryOne[bool](ctx, s.scope, nil, "select justpg.session_revoke($1::text, $2::text::uuid)", userID, id)
+	return sessionRevoke.call(ctx, s.scope, userID, id)
 }
 
 // List returns a user's live sessions, newest first.

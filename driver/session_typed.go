@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
 )
 
 // ErrSessionData means that a session's data does not decode as its type, or failed validation.
@@ -50,21 +52,57 @@ func (t TypedSessions[T]) Update(ctx context.Context, token string, change func(
 	if !found {
 		return data, false, err
 	}
-	// Only the result is validated, so that change can repair the data.
+	data, patch, remove, err := t.edit(stored, change)
+	if err != nil {
+		return *new(T), false, err
+	}
+	if found, err = t.sessions.Update(ctx, token, patch, remove...); !found {
+		return *new(T), false, err
+	}
+	return data, true, nil
+}
+
+var sessionRotateAndUpdate = &operation[zeronull.Text]{
+	one: `select case when token is null then null when justpg.session_update(token, $3::text::jsonb, $4::text[]) then token end
+		from justpg.session_rotate($1::text, $2::text) token`,
+	locks: firstArgument,
+}
+
+// Rotate is [Sessions.Rotate] and [TypedSessions.Update] in one step: both happen, or neither.
+func (t TypedSessions[T]) Rotate(ctx context.Context, token, userID string, change func(*T)) (newToken string, found bool, err error) {
+	stored, found, err := t.sessions.Load(ctx, token)
+	if !found {
+		return "", false, err
+	}
+	if userID != "" && stored.UserID != "" && stored.UserID != userID {
+		stored.Data = json.RawMessage("{}") // change must not see, and so keep, what the rotation drops.
+	}
+	_, patch, remove, err := t.edit(stored.Data, change)
+	if err != nil {
+		return "", false, err
+	}
+	object, err := encodeJSON(patch)
+	if err != nil {
+		return "", false, err
+	}
+	rotated, err := sessionRotateAndUpdate.call(ctx, t.sessions.scope, sendable(token), nullIfZero(userID), string(object), notNil(remove))
+	return string(rotated), rotated != "", err
+}
+
+// edit calls change on stored data, and returns the result with the fields that it set and dropped.
+// Only the result is validated, so that change can repair the data.
+func (t TypedSessions[T]) edit(stored []byte, change func(*T)) (data T, patch map[string]json.RawMessage, remove []string, err error) {
 	if data, err = decodeJSON[T](stored); err != nil {
-		return data, false, fmt.Errorf("%w: %w", ErrSessionData, err)
+		return data, nil, nil, fmt.Errorf("%w: %w", ErrSessionData, err)
 	}
 	before, err := fieldsOf(data)
 	if err != nil {
-		return *new(T), false, err
+		return data, nil, nil, err
 	}
 	change(&data)
-	patch, err := t.validFields(data)
-	if err != nil {
-		return *new(T), false, err
+	if patch, err = t.validFields(data); err != nil {
+		return data, nil, nil, err
 	}
-
-	var remove []string
 	for name, old := range before {
 		if now, kept := patch[name]; !kept {
 			remove = append(remove, name)
@@ -72,10 +110,7 @@ func (t TypedSessions[T]) Update(ctx context.Context, token string, change func(
 			delete(patch, name)
 		}
 	}
-	if found, err = t.sessions.Update(ctx, token, patch, remove...); !found {
-		return *new(T), false, err
-	}
-	return data, true, nil
+	return data, patch, remove, nil
 }
 
 // List is [Sessions.List].

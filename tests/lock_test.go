@@ -116,3 +116,35 @@ func TestLockEndsWithPanicOrClose(t *testing.T) {
 		t.Errorf("after Close the lock's context had %v", cause)
 	}
 }
+
+func TestLockIsTakenAfterALongWaitForAConnection(t *testing.T) {
+	t.Parallel()
+	db := testdb.Open(t, pgserver.With(testdb.URL(t), "pool_max_conns", "1"))
+	time.AfterFunc(2*time.Second, testdb.Must(db.Pool().Acquire(t.Context()))(t).Release)
+	testdb.Check(t, db.Locks.Do(t.Context(), "l", 2*time.Second, func(ctx context.Context, _ *driver.Lock) error { return ctx.Err() }))
+}
+
+func TestLockIsReleasedWithAContextThatHasEnded(t *testing.T) {
+	t.Parallel()
+	db := testdb.New(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	lock := testdb.Must(db.Locks.Acquire(ctx, "l", time.Minute))(t)
+	cancel()
+	testdb.Check(t, lock.Release(ctx))
+	testdb.Equal(t, lockIsFree(t, db, "l"), true)
+}
+
+func TestLockWaitersCostAFewStatementsEach(t *testing.T) {
+	t.Parallel()
+	const waiters = 100
+	db := testdb.New(t, driver.WithoutUpkeep())
+	inParallel(t, waiters, func(int) error {
+		return db.Locks.Do(t.Context(), "l", time.Minute, func(context.Context, *driver.Lock) error {
+			time.Sleep(2 * time.Millisecond)
+			return nil
+		})
+	})
+	if statements := db.Pool().Stat().AcquireCount(); statements > 8*waiters {
+		t.Errorf("%d waiters sent %d statements", waiters, statements)
+	}
+}

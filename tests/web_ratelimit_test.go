@@ -76,6 +76,9 @@ func TestRateLimitMiddlewareTellsClientsApart(t *testing.T) {
 		{"an entry that is no address", "10.0.0.1:1", []string{forwarded, "198.51.100.4, unknown"}, false},
 		{"an IPv6 client", "[2001:db8::1]:1", nil, true},
 		{"the same /64", "10.0.0.1:1", []string{forwarded, "[2001:DB8::2]"}, false},
+		{"the same /64, with a port", "10.0.0.1:1", []string{forwarded, "\t[2001:0db8:0:0:A::2]:443 "}, false},
+		{"the same /64, with a zone", "10.0.0.1:1", []string{forwarded, "2001:db8::3%eth0"}, false},
+		{"the same /64, with both", "[2001:db8::4%eth0]:1", nil, false},
 		{"a key that spells an address", "192.0.2.9:1", []string{"Key", "192.0.2.1"}, true},
 		{"a huge key", "192.0.2.1:1", []string{"Key", long + "a"}, true},
 		{"the same key from elsewhere", "192.0.2.8:1", []string{"Key", long + "a"}, false},
@@ -120,10 +123,14 @@ func TestRateLimitMiddlewareCountsARequestThatRollsBack(t *testing.T) {
 	testdb.Equal(t, requestFrom(gone, web.RateLimit(db, "login", config)(noContent), "192.0.2.1:1").Code, http.StatusTooManyRequests)
 }
 
-func TestRateLimitMiddlewareDoesNotFailOpenOnABadLimit(t *testing.T) {
+func TestRateLimitMiddlewareDoesNotFailOpenOnAMistake(t *testing.T) {
 	t.Parallel()
-	handler := web.RateLimit(testdb.New(t), "api", web.RateLimitConfig{
-		Limits: []driver.Limit{{Max: 5}}, FailOpen: true, Logger: slog.New(slog.DiscardHandler),
-	})(noContent)
-	testdb.Equal(t, requestFrom(t.Context(), handler, "192.0.2.1:1").Code, http.StatusInternalServerError)
+	url := testdb.URL(t)
+	_, withoutAccess := testdb.Role(t, url)
+	for url, limit := range map[string]driver.Limit{url: {Max: 5}, withoutAccess: hourly(5)} {
+		handler := web.RateLimit(testdb.Open(t, url), "api", web.RateLimitConfig{
+			Limits: []driver.Limit{limit}, FailOpen: true, Logger: slog.New(slog.DiscardHandler),
+		})(noContent)
+		testdb.Equal(t, requestFrom(t.Context(), handler, "192.0.2.1:1").Code, http.StatusInternalServerError)
+	}
 }

@@ -3,9 +3,11 @@ package tests
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 	"time"
 
@@ -147,5 +149,60 @@ func TestSCSStoreNeverRevivesASession(t *testing.T) {
 		if manager.Exists(load(token), "user") {
 			t.Errorf("a save after %s revived the session", name)
 		}
+	}
+}
+
+func TestSessionChangeMayReadTheSessionAndWriteToAMap(t *testing.T) {
+	t.Parallel()
+	sessions := web.NewSessions(testdb.New(t), web.SessionConfig[map[string]string]{})
+	requestFrom(t.Context(), sessions.Middleware(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		noteUser := func(field string) func(*map[string]string) {
+			return func(data *map[string]string) { (*data)[field] = sessions.Get(r).UserID }
+		}
+		testdb.Check(t, errors.Join(sessions.Update(w, r, noteUser("first")),
+			sessions.Login(w, r, "ann", noteUser("login")), sessions.Update(w, r, noteUser("last"))))
+		testdb.Equal(t, sessions.Get(r).Data, map[string]string{"first": "", "login": "", "last": "ann"})
+	})), "192.0.2.1:1")
+}
+
+func TestSessionLoginShowsChangeNoOtherUsersData(t *testing.T) {
+	t.Parallel()
+	jar := newCookieJar(testdb.New(t))
+	testdb.Check(t, errors.Join(jar.login(t, "ann", addTea), jar.login(t, "bob", addTea)))
+	testdb.Equal(t, jar.session(t).Data, shopper{Cart: []string{"tea"}})
+}
+
+func TestSessionLogoutOutlivesItsClient(t *testing.T) {
+	t.Parallel()
+	db := testdb.New(t)
+	jar := newCookieJar(db)
+	testdb.Check(t, jar.login(t, "ann", nil))
+	gone, hangUp := context.WithCancel(t.Context())
+	hangUp()
+	logout := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { testdb.Check(t, jar.sessions.Logout(w, r)) })
+	requestFrom(gone, jar.sessions.Middleware(logout), "192.0.2.1:1", "Cookie", jar.cookie.Name+"="+jar.cookie.Value)
+	testdb.Equal(t, sessionJSON(t, db, jar.cookie.Value), "")
+}
+
+func TestMiddlewareRefusesSettingsThatCannotWork(t *testing.T) {
+	t.Parallel()
+	db := testdb.New(t)
+	cookie := func(config web.SessionConfig[shopper]) func() { return func() { web.NewSessions(db, config) } }
+	for cause, setUp := range map[string]func(){
+		"cannot have a Domain": cookie(web.SessionConfig[shopper]{CookieName: "__Host-id", Domain: "example.com"}),
+		"__secure-id cannot":   cookie(web.SessionConfig[shopper]{CookieName: "__secure-id", AllowHTTP: true}),
+		"SameSite=None":        cookie(web.SessionConfig[shopper]{SameSite: http.SameSiteNoneMode, AllowHTTP: true}),
+		"two fixed limits": func() {
+			web.RateLimit(db, "api", web.RateLimitConfig{Limits: []driver.Limit{hourly(10), {Max: 99, Period: time.Hour, Algorithm: "Fixed"}}})
+		},
+	} {
+		func() {
+			defer func() {
+				if got := fmt.Sprint(recover()); !strings.Contains(got, cause) {
+					t.Errorf("got %s, want a panic with %q", got, cause)
+				}
+			}()
+			setUp()
+		}()
 	}
 }

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
+
 	"github.com/justpg/justpg/driver"
 )
 
@@ -39,14 +41,23 @@ type RateLimitConfig struct {
 
 // RateLimit returns middleware that counts each request before its handler runs, so nothing that the
 // handler does can refund it. Past a limit it answers 429 with Retry-After. Middleware with the same
-// name shares its counts, in every program. It panics if config has no Limits.
+// name shares its counts, in every program. It panics if config has no Limits, or two with the
+// same Period and Algorithm, which would each charge the one count that they share.
 func RateLimit(db *driver.DB, name string, config RateLimitConfig) func(http.Handler) http.Handler {
 	if len(config.Limits) == 0 {
 		panic("justpg: web.RateLimit needs at least one limit")
 	}
 	l := &limiter{RateLimitConfig: config, limits: db.RateLimits, name: name}
 	var policies []string
+	counts := map[driver.Limit]bool{}
 	for i, limit := range config.Limits {
+		algorithm := strings.ToLower(strings.TrimSpace(string(cmp.Or(limit.Algorithm, driver.FixedWindow))))
+		count := driver.Limit{Period: limit.Period, Algorithm: driver.Algorithm(algorithm)}
+		if counts[count] {
+			panic(fmt.Sprintf("justpg: web.RateLimit has two %s limits for %v; keep the lower one", algorithm, limit.Period))
+		}
+		counts[count] = true
+
 		policy := url.PathEscape(name)
 		if len(config.Limits) > 1 {
 			policy += "-" + strconv.Itoa(i+1)
@@ -135,7 +146,7 @@ func (l *limiter) keyOf(r *http.Request) string {
 func (l *limiter) admitUnchecked(w http.ResponseWriter, err error) bool {
 	cmp.Or(l.Logger, slog.Default()).Error("justpg: checking a rate limit failed", "name", l.name, "error", err)
 	switch {
-	case errors.Is(err, driver.ErrInvalid), errors.Is(err, driver.ErrTooLarge), errors.Is(err, driver.ErrNotInstalled):
+	case isSetUpMistake(err):
 		// A mistake in the set-up is no outage, and must not switch the limit off.
 		writeStatus(w, http.StatusInternalServerError)
 	case l.FailOpen:
@@ -144,6 +155,13 @@ func (l *limiter) admitUnchecked(w http.ResponseWriter, err error) bool {
 		writeUnavailable(w)
 	}
 	return false
+}
+
+func isSetUpMistake(err error) bool {
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == "42501" { // The role lacks grant_access.
+		return true
+	}
+	return errors.Is(err, driver.ErrInvalid) || errors.Is(err, driver.ErrTooLarge) || errors.Is(err, driver.ErrNotInstalled)
 }
 
 // seconds rounds up, so that a client that waits this long is not early.

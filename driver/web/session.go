@@ -3,16 +3,18 @@ package web
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/justpg/justpg/driver"
+	"github.com/justpg/justpg/internal/grace"
 )
 
 // ErrSessionEnded means that the request's session was ended, as by a logout, while it ran.
@@ -47,24 +49,30 @@ type SessionConfig[T any] struct {
 // ResponseWriter must be called before the response begins.
 type Sessions[T any] struct {
 	db     *driver.DB
+	store  driver.TypedSessions[T]
 	config SessionConfig[T]
 }
 
 // visit is one request's view of its session.
 type visit[T any] struct {
-	mu      sync.Mutex
+	writing sync.Mutex // Readers do not take it, so a change function may call Get.
+	current atomic.Pointer[tokenSession[T]]
+}
+
+type tokenSession[T any] struct {
 	token   string // "" without a live session
 	session driver.Session[T]
 }
 
-// NewSessions returns cookie sessions on db. It panics if the cookie's name or domain is not valid.
+// NewSessions returns cookie sessions on db. It panics if browsers would refuse the cookie.
 func NewSessions[T any](db *driver.DB, config SessionConfig[T]) *Sessions[T] {
 	if config.Domain != "" || config.AllowHTTP {
 		config.CookieName = cmp.Or(config.CookieName, "session")
 	}
 	config.CookieName = cmp.Or(config.CookieName, "__Host-session")
-	s := &Sessions[T]{db, config}
-	if err := s.cookie("").Valid(); err != nil {
+	config.Timeout = cmp.Or(config.Timeout, 2*time.Second)
+	s := &Sessions[T]{db, driver.SessionsOf(db.Sessions, config.Validate), config}
+	if err := checkCookie(s.cookie("")); err != nil {
 		panic(fmt.Errorf("justpg: web.NewSessions: %w", err))
 	}
 	return s
@@ -75,13 +83,14 @@ func NewSessions[T any](db *driver.DB, config SessionConfig[T]) *Sessions[T] {
 func (s *Sessions[T]) Middleware(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Add("Vary", "Cookie")
-		v := &visit[T]{}
+		v, current := &visit[T]{}, &tokenSession[T]{}
 		// A dead cookie is left alone: clearing it could undo the login of a request that ran beside this one.
 		if cookie, err := r.Cookie(s.config.CookieName); err == nil {
-			ctx, cancel := context.WithTimeout(r.Context(), cmp.Or(s.config.Timeout, 2*time.Second))
-			session, found, err := s.typed(s.db).Load(ctx, cookie.Value)
+			// A client that has hung up may still have asked to log out.
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), s.config.Timeout)
+			session, found, err := s.store.Load(ctx, cookie.Value)
 			cancel()
-			if err != nil && r.Context().Err() == nil {
+			if err != nil {
 				cmp.Or(s.config.Logger, slog.Default()).Error("justpg: loading a session failed", "error", err)
 			}
 			if err != nil && !errors.Is(err, driver.ErrSessionData) {
@@ -89,46 +98,45 @@ func (s *Sessions[T]) Middleware(next http.Handler) http.Handler {
 				return
 			}
 			if found {
-				v.token, v.session = cookie.Value, session
+				current.token, current.session = cookie.Value, session
 			}
 		}
+		v.current.Store(current)
 		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), s, v)))
 	})
 }
 
 // Get returns the request's session, or the zero value if it has none. UserID is "" until Login.
 func (s *Sessions[T]) Get(r *http.Request) driver.Session[T] {
-	v := s.lockVisit(r)
-	defer v.mu.Unlock()
-	return v.session
+	return s.visit(r).current.Load().session
 }
 
 // Token returns the session's secret token, or "" if there is no session. Pass it to the Sessions of
 // [driver.DB.WithTx] to touch or update the session together with other writes.
-func (s *Sessions[T]) Token(r *http.Request) string {
-	v := s.lockVisit(r)
-	defer v.mu.Unlock()
-	return v.token
-}
+func (s *Sessions[T]) Token(r *http.Request) string { return s.visit(r).current.Load().token }
 
 // Update stores the top-level fields that change alters, and starts an anonymous session if the
 // request came with none. It fails with [ErrSessionEnded] rather than revive one.
 func (s *Sessions[T]) Update(w http.ResponseWriter, r *http.Request, change func(*T)) error {
-	v := s.lockVisit(r)
-	defer v.mu.Unlock()
-	if v.token == "" {
-		return s.replace(w, r, v, "", change)
+	v := s.visit(r)
+	v.writing.Lock()
+	defer v.writing.Unlock()
+	current := *v.current.Load()
+	if current.token == "" {
+		return s.create(w, r, "", change)
 	}
-	data, found, err := s.typed(s.db).Update(r.Context(), v.token, change)
+	data, found, err := s.store.Update(r.Context(), current.token, change)
 	if !found {
 		return cmp.Or(err, ErrSessionEnded)
 	}
-	v.session.Data = data
+	current.session.Data = data
+	v.current.Store(&current)
 	return nil
 }
 
 // Login gives the session to userID under a new token, so that a token planted earlier is worthless.
-// The data stays, unless it was another user's. change, which may be nil, is applied in the same step.
+// The data stays, unless it was another user's. change, which may be nil, is applied in the same step;
+// if the session ends just then, it is called again for a new one.
 func (s *Sessions[T]) Login(w http.ResponseWriter, r *http.Request, userID string, change func(*T)) error {
 	if userID == "" {
 		return fmt.Errorf("%w: userID must not be empty", driver.ErrRequired)
@@ -136,16 +144,26 @@ func (s *Sessions[T]) Login(w http.ResponseWriter, r *http.Request, userID strin
 	if change == nil {
 		change = func(*T) {}
 	}
-	v := s.lockVisit(r)
-	defer v.mu.Unlock()
-	return s.replace(w, r, v, userID, change)
+	v := s.visit(r)
+	v.writing.Lock()
+	defer v.writing.Unlock()
+	if old := s.Token(r); old != "" {
+		switch token, rotated, err := s.store.Rotate(r.Context(), old, userID, change); {
+		case err != nil:
+			return err
+		case rotated:
+			return s.adopt(w, r, token)
+		}
+	}
+	return s.create(w, r, userID, change)
 }
 
-// Logout ends the session and clears the cookie.
+// Logout ends the session and clears the cookie. It goes on for Timeout after the client has hung up.
 func (s *Sessions[T]) Logout(w http.ResponseWriter, r *http.Request) error {
-	v := s.lockVisit(r)
-	defer v.mu.Unlock()
-	token := v.token
+	v := s.visit(r)
+	v.writing.Lock()
+	defer v.writing.Unlock()
+	token := s.Token(r)
 	if cookie, err := r.Cookie(s.config.CookieName); token == "" && err == nil {
 		token = cookie.Value // It may name a session that failed validation.
 	}
@@ -153,57 +171,46 @@ func (s *Sessions[T]) Logout(w http.ResponseWriter, r *http.Request) error {
 		// Such as a cross-site form, to which the browser adds no cookie. It must not log anyone out.
 		return nil
 	}
-	if _, err := s.db.Sessions.Delete(r.Context(), token); err != nil {
+	ctx, cancel := grace.After(r.Context(), s.config.Timeout)
+	defer cancel()
+	if _, err := s.db.Sessions.Delete(ctx, token); err != nil {
 		return err
 	}
-	v.token, v.session = "", driver.Session[T]{}
+	v.current.Store(&tokenSession[T]{})
 	s.setCookie(w, "")
 	return nil
 }
 
-// replace moves the visit to a new token: that of its session if it still has one, else of a new session.
-func (s *Sessions[T]) replace(w http.ResponseWriter, r *http.Request, v *visit[T], userID string, change func(*T)) error {
-	ctx := r.Context()
-	var token string
-	var session driver.Session[T]
-	err := pgx.BeginTxFunc(ctx, s.db.Pool(), pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) (err error) {
-		in := s.db.WithTx(tx)
-		rotated := false
-		if v.token != "" {
-			if token, rotated, err = in.Sessions.Rotate(ctx, v.token, userID); err != nil {
-				return err
-			}
-		}
-		if rotated {
-			_, _, err = s.typed(in).Update(ctx, token, change)
-		} else {
-			var data T
-			change(&data)
-			token, err = s.typed(in).Create(ctx, data, driver.SessionOptions{UserID: userID, TTL: s.config.TTL, MaxAge: s.config.MaxAge})
-		}
-		if err == nil {
-			session, _, err = s.typed(in).Load(ctx, token)
-		}
-		return err
-	})
+func (s *Sessions[T]) create(w http.ResponseWriter, r *http.Request, userID string, change func(*T)) error {
+	// Decoded like a stored session, so that a map is ready to be written to.
+	var data T
+	if err := json.Unmarshal([]byte("{}"), &data); err != nil {
+		return fmt.Errorf("%w: %w", driver.ErrSessionData, err)
+	}
+	change(&data)
+	token, err := s.store.Create(r.Context(), data, driver.SessionOptions{UserID: userID, TTL: s.config.TTL, MaxAge: s.config.MaxAge})
 	if err != nil {
 		return err
 	}
-	v.token, v.session = token, session
-	s.setCookie(w, token)
+	return s.adopt(w, r, token)
+}
+
+// adopt moves the request and its browser to a new token.
+func (s *Sessions[T]) adopt(w http.ResponseWriter, r *http.Request, token string) error {
+	s.setCookie(w, token) // First, as the old token is gone even if the load fails.
+	session, found, err := s.store.Load(r.Context(), token)
+	s.visit(r).current.Store(&tokenSession[T]{token, session})
+	if !found {
+		return cmp.Or(err, ErrSessionEnded)
+	}
 	return nil
 }
 
-func (s *Sessions[T]) typed(db *driver.DB) driver.TypedSessions[T] {
-	return driver.SessionsOf(db.Sessions, s.config.Validate)
-}
-
-func (s *Sessions[T]) lockVisit(r *http.Request) *visit[T] {
+func (s *Sessions[T]) visit(r *http.Request) *visit[T] {
 	v, ok := r.Context().Value(s).(*visit[T])
 	if !ok {
 		panic("justpg: the request did not pass through this web.Sessions' Middleware")
 	}
-	v.mu.Lock()
 	return v
 }
 
@@ -221,6 +228,21 @@ func (s *Sessions[T]) cookie(token string) *http.Cookie {
 		cookie.MaxAge = -1
 	}
 	return cookie
+}
+
+// checkCookie finds what browsers drop without a word, which would make every login fail.
+func checkCookie(cookie *http.Cookie) error {
+	name := strings.ToLower(cookie.Name)
+	hostOnly := strings.HasPrefix(name, "__host-")
+	switch {
+	case hostOnly && cookie.Domain != "":
+		return fmt.Errorf("a cookie named %s cannot have a Domain", cookie.Name)
+	case !cookie.Secure && (hostOnly || strings.HasPrefix(name, "__secure-")):
+		return fmt.Errorf("a cookie named %s cannot go with AllowHTTP", cookie.Name)
+	case !cookie.Secure && cookie.SameSite == http.SameSiteNoneMode:
+		return errors.New("SameSite=None cannot go with AllowHTTP")
+	}
+	return cookie.Valid()
 }
 
 func (s *Sessions[T]) setCookie(w http.ResponseWriter, token string) {
