@@ -13,9 +13,7 @@ const (
 	maxBatchBytes      = 4 << 20
 	maxMergedCallBytes = 256 << 10 // A larger call gains nothing from company, and would slow it.
 
-	// Further statements overlap the client's work with the server's, once enough calls wait.
 	maxFlights       = 3
-	minOverlapCalls  = 32
 	flightStallAfter = 200 * time.Millisecond
 )
 
@@ -32,7 +30,7 @@ type call[Out any] struct {
 
 func (c *call[Out]) finish(err error) {
 	c.err = err
-	close(c.done)
+	c.done <- struct{}{}
 }
 
 // flight is a statement under way, which is cancelled when all its callers have left.
@@ -48,12 +46,15 @@ type lane[Out any] struct {
 	op        *operation[Out]
 	name      string
 	one, many string
+	spare     sync.Pool // of answered calls
 
 	mu          sync.Mutex
 	queue       []*call[Out]
 	flights     int
 	flyingCalls int
 	lastBatch   int
+	// callers is the recent peak of calls under way at once.
+	callers int
 	// era counts the times that stalled flights were written off.
 	era   int
 	stall *time.Timer
@@ -66,6 +67,7 @@ func newLane[Out any](c *core, op *operation[Out], name string) *lane[Out] {
 	if op.locks != nil {
 		l.one, l.many = withLockTimeout(op.one), withLockTimeout(op.many)
 	}
+	l.spare.New = func() any { return &call[Out]{done: make(chan struct{}, 1)} }
 	l.stall = time.AfterFunc(flightStallAfter, l.writeOffFlights)
 	l.stall.Stop()
 	return l
@@ -83,7 +85,8 @@ func (l *lane[Out]) call(ctx context.Context, args []any, size int) (Out, error)
 			}
 		}
 	}
-	c := &call[Out]{ctx: ctx, args: args, size: size, done: make(chan struct{})}
+	c := l.spare.Get().(*call[Out])
+	c.ctx, c.args, c.size = ctx, args, size
 
 	l.mu.Lock()
 	switch {
@@ -141,10 +144,13 @@ func (l *lane[Out]) await(c *call[Out]) (Out, error) {
 			}
 		}
 	}
-	if c.err != nil {
-		return *new(Out), c.err
+	out, err := c.out, c.err
+	*c = call[Out]{done: c.done}
+	l.spare.Put(c)
+	if err != nil {
+		return *new(Out), err
 	}
-	return c.out, nil
+	return out, nil
 }
 
 func (l *lane[Out]) leave(c *call[Out]) {
@@ -157,10 +163,20 @@ func (l *lane[Out]) leave(c *call[Out]) {
 	}
 }
 
+// isDue says whether the queue should leave now. A further statement overlaps the client's work with
+// the server's, and is worth its fixed cost once it would carry half the callers, or a few dozen.
+func (l *lane[Out]) isDue() bool {
+	if l.flights == 0 {
+		return len(l.queue) > 0
+	}
+	worthIt := max(2, min(l.callers/2, 32), l.flyingCalls/l.flights)
+	return !l.op.serial && l.flights < maxFlights && len(l.queue) >= worthIt
+}
+
 // launchIfDue starts statements for the queued calls. The caller holds mu.
 func (l *lane[Out]) launchIfDue() {
-	for len(l.queue) > 0 &&
-		(l.flights == 0 || !l.op.serial && l.flights < maxFlights && len(l.queue) >= max(minOverlapCalls, min(l.flyingCalls/l.flights, maxBatchCalls))) {
+	l.callers = max(l.callers, l.flyingCalls+len(l.queue))
+	for l.isDue() {
 		calls, era := l.take(&l.queue), l.era
 		if len(l.queue) == 0 {
 			l.stall.Stop()
@@ -168,6 +184,7 @@ func (l *lane[Out]) launchIfDue() {
 		l.flights++
 		l.flyingCalls += len(calls)
 		l.lastBatch = len(calls)
+		l.callers -= l.callers/16 + 1
 		if !l.core.spawn(func() {
 			err := l.sendForAll(calls, batchLockWait)
 			l.land(era, len(calls))

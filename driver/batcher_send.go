@@ -106,7 +106,7 @@ func (l *lane[Out]) settle(calls []*call[Out], err error) {
 	switch {
 	case err == nil:
 		for _, c := range calls {
-			close(c.done)
+			c.finish(c.err)
 		}
 	case len(calls) > 1 && (isContention(err) || isCallersFault(err)):
 		for _, half := range [][]*call[Out]{calls[:len(calls)/2], calls[len(calls)/2:]} {
