@@ -51,16 +51,8 @@ var _ = register(
 			return sides
 		},
 	},
-	row{
-		name: "jobs-idle-latency", about: "from calling enqueue to the handler's start, with default settings", unit: "µs",
-		targets: []target{{peer: "River", ratio: 0.5}},
-		setup: func(e *env) (sides []side) {
-			for _, q := range jobQueues(e, "justpg", "River") {
-				sides = append(sides, q.side(func() (float64, error) { return idleLatency(e, q) }))
-			}
-			return sides
-		},
-	},
+	// The first gap outlasts River's cooldown of 100 ms between fetches, and the second does not.
+	latencyRow("jobs-idle-latency", 110*time.Millisecond), latencyRow("jobs-trickle-latency", 20*time.Millisecond),
 	row{
 		name: "jobs-old-snapshot", about: "SQL leases of one job behind 200,000 dead rows that a snapshot pins", unit: perSecond,
 		targets: []target{{peer: "justpg, no snapshot", ratio: 0.8}},
@@ -82,6 +74,19 @@ func drainRow(workers int) row {
 		setup: func(e *env) (sides []side) {
 			for _, q := range jobQueues(e, "justpg", "River", "asynq", "recipe") {
 				sides = append(sides, q.side(func() (float64, error) { return drain(e, q, workers) }))
+			}
+			return sides
+		},
+	}
+}
+
+func latencyRow(name string, gap time.Duration) row {
+	return row{
+		name: name, unit: "µs", targets: []target{{peer: "River", ratio: 0.5}},
+		about: fmt.Sprintf("from calling enqueue to the handler's start, after %v idle, with default settings", gap),
+		setup: func(e *env) (sides []side) {
+			for _, q := range jobQueues(e, "justpg", "River") {
+				sides = append(sides, q.side(func() (float64, error) { return idleLatency(e, q, gap) }))
 			}
 			return sides
 		},
@@ -132,13 +137,12 @@ func sustain(e *env, q *jobQueue) (float64, error) {
 	return e.callsPerSecond(64, produce)
 }
 
-func idleLatency(e *env, q *jobQueue) (float64, error) {
+func idleLatency(e *env, q *jobQueue, gap time.Duration) (float64, error) {
 	started := make(chan time.Time, 1)
 	defer q.work(0, func() { started <- time.Now() })()
 	var delays []float64
 	for until := time.Now().Add(e.duration); len(delays) < 5 || time.Now().Before(until); {
-		// Long enough for any cooldown to pass, and out of step with any poll.
-		time.Sleep(110*time.Millisecond + rand.N(50*time.Millisecond))
+		time.Sleep(gap + rand.N(gap/4)) // Out of step with any poll.
 		sent := time.Now()
 		check(q.enqueue(e.ctx))
 		select {

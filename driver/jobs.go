@@ -21,11 +21,11 @@ type NewJob struct {
 
 var enqueuePlain = &operation[int64]{
 	one:  "select id from justpg.job_enqueue_many(array[$1::text], array[$2::text::jsonb]) id",
-	many: "select id from justpg.job_enqueue_many($1::text[], $2::text[]::jsonb[]) id",
+	many: "select id from justpg.job_enqueue_many($1::text[], $2::jsonb[]) id",
 }
 
 // A delay counts from the server's clock, as every other time does.
-const enqueueArrays = `$1::text[], $2::text[]::jsonb[],
+const enqueueArrays = `$1::text[], $2::jsonb[],
 	(select array_agg(coalesce(at, clock_timestamp() + delay)) from unnest($3::timestamptz[], $4::interval[]) t (at, delay)),
 	$5::integer[], $6::integer[], $7::text[], $8::text[], $9::interval[], $10::text[]::jsonb[]`
 

@@ -13,6 +13,7 @@ type attempt struct {
 	job      *Job
 	ctx      context.Context
 	cancel   context.CancelCauseFunc
+	leasedAt time.Time
 	returned atomic.Bool
 
 	// Guarded by heldLeases.mu. Only a job that outlives a heartbeat gets an expiry timer.
@@ -22,35 +23,118 @@ type attempt struct {
 
 var errHandlerExited = errors.New("the handler's goroutine exited without returning")
 
-func (s *shift) attempt(q *workerQueue, a *attempt) {
-	outcome := errHandlerExited
+// runJobs fills one of a queue's slots until the shift ends.
+func (s *shift) runJobs(q *workerQueue) {
+	var current *attempt
 	defer func() {
-		a.returned.Store(true)
-		q.unsettled <- struct{}{}
-		if q.free.Add(1) == q.wanted.Load() {
-			q.freed.raise()
+		if current != nil { // The handler called runtime.Goexit.
+			s.returned(q, current, errHandlerExited)
+			go s.runJobs(q)
 		}
-		s.settle(a, outcome)
-		<-q.unsettled
-		s.leases.remove(a)
-		s.busy.Add(-1)
-		s.attempts.Done()
 	}()
+	for a := range q.unstarted {
+		current = a
+		outcome := s.handle(q, a)
+		current = nil
+		s.returned(q, a, outcome)
+	}
+}
 
+func (s *shift) handle(q *workerQueue, a *attempt) (outcome error) {
 	if s.taking.Err() != nil {
 		a.cancel(ErrWorkerStopped)
-		return
 	}
 	ctx := a.ctx
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	if a.job.Timeout > 0 {
 		var stop context.CancelFunc
-		ctx, stop = context.WithTimeout(ctx, a.job.Timeout)
+		ctx, stop = context.WithDeadline(ctx, a.leasedAt.Add(a.job.Timeout))
 		defer stop()
 	}
 	if observer := s.jobs.core.observer; observer != nil {
 		defer func(began time.Time) { observer.Job(a.job.Queue, a.outcomeName(outcome), time.Since(began)) }(time.Now())
 	}
-	outcome = q.handler(ctx, a.job)
+	outcome = errHandlerExited
+	return q.handler(ctx, a.job)
+}
+
+// returned frees the job's slot, and has its outcome stored meanwhile.
+func (s *shift) returned(q *workerQueue, a *attempt, outcome error) {
+	a.returned.Store(true)
+	if outcome != nil || a.job.Result != nil || s.talking.Err() != nil {
+		s.settleAlone(a, outcome)
+	} else {
+		select {
+		case s.completions <- a:
+		case <-s.talking.Done():
+			s.settled(a)
+		}
+	}
+	if q.free.Add(1) == q.wanted.Load() {
+		q.freed.raise()
+	}
+}
+
+func (s *shift) settleAlone(a *attempt, outcome error) {
+	s.settling <- struct{}{}
+	go func() {
+		s.settle(a, outcome)
+		<-s.settling
+		s.settled(a)
+	}()
+}
+
+func (s *shift) settled(attempts ...*attempt) {
+	s.leases.remove(attempts)
+	s.busy.Add(-int64(len(attempts)))
+	s.attempts.Add(-len(attempts))
+}
+
+var completePlainJobs = withLockTimeout("select count(*) from justpg.job_complete_many($1::bigint[], $2::bigint[])")
+
+// storeCompletions sends the usual outcome in bulk, with no goroutine for each job.
+// On any error the jobs go one by one, through the batcher and its retries.
+func (s *shift) storeCompletions() {
+	for {
+		var batch []*attempt
+		select {
+		case a := <-s.completions:
+			batch = append(batch, a)
+		case <-s.talking.Done():
+			for len(s.completions) > 0 {
+				s.settled(<-s.completions)
+			}
+			return
+		}
+		for range min(len(s.completions), maxBatchCalls-1) {
+			batch = append(batch, <-s.completions)
+		}
+
+		ids, tokens := leasesOf(batch)
+		ctx, cancel := context.WithTimeout(s.talking, s.storeTimeout())
+		err := exec(ctx, s.jobs.scope, completePlainJobs, ids, tokens, batchLockWait.String())
+		cancel()
+		if err == nil {
+			s.settled(batch...)
+			continue
+		}
+		for _, a := range batch {
+			s.settleAlone(a, nil)
+		}
+	}
+}
+
+// A connection that stalls must not hold an outcome past its lease.
+func (s *shift) storeTimeout() time.Duration { return max(s.config.Lease/3, 2*time.Second) }
+
+func leasesOf(attempts []*attempt) (ids, tokens []int64) {
+	ids, tokens = make([]int64, len(attempts)), make([]int64, len(attempts))
+	for i, a := range attempts {
+		ids[i], tokens[i] = a.job.ID, a.job.token
+	}
+	return ids, tokens
 }
 
 func (a *attempt) outcomeName(outcome error) string {
@@ -90,8 +174,7 @@ func (s *shift) settle(a *attempt, outcome error) {
 // It returns an error only if the database refuses the value.
 func (s *shift) persist(a *attempt, store func(context.Context) error) error {
 	for delay := jobRecheckAfter; ; delay = min(2*delay, time.Second) {
-		// A connection that stalls must not hold the outcome past the lease.
-		try, stop := context.WithTimeout(s.values, max(s.config.Lease/3, 2*time.Second))
+		try, stop := context.WithTimeout(s.talking, s.storeTimeout())
 		err := store(try)
 		stop()
 		switch {

@@ -34,20 +34,22 @@ func (h *heldLeases) add(parent context.Context, jobs []*Job) []attempt {
 	defer h.mu.Unlock()
 	for i, job := range jobs {
 		a := &attempts[i]
-		a.job, a.renewedAt = job, now
+		a.job, a.leasedAt, a.renewedAt = job, now, now
 		a.ctx, a.cancel = context.WithCancelCause(parent)
 		h.attempts[a] = struct{}{}
 	}
 	return attempts
 }
 
-func (h *heldLeases) remove(a *attempt) {
-	a.cancel(nil)
+func (h *heldLeases) remove(attempts []*attempt) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	delete(h.attempts, a)
-	if a.expiry != nil {
-		a.expiry.Stop()
+	for _, a := range attempts {
+		a.cancel(nil)
+		delete(h.attempts, a)
+		if a.expiry != nil {
+			a.expiry.Stop()
+		}
 	}
 }
 
@@ -111,10 +113,7 @@ func (a *attempt) lose() {
 func (h *heldLeases) extend(ctx context.Context, due []*attempt) error {
 	ctx, cancel := context.WithTimeout(ctx, max(h.config.Lease/3, time.Second))
 	defer cancel()
-	ids, tokens := make([]int64, len(due)), make([]int64, len(due))
-	for i, a := range due {
-		ids[i], tokens[i] = a.job.ID, a.job.token
-	}
+	ids, tokens := leasesOf(due)
 	sentAt := time.Now()
 	// NULL is a job whose row is locked, which nobody can take meanwhile.
 	kept, err := queryAll[bool](ctx, scope{core: h.jobs.core, tx: pgxQuerier{h.pool}}, nil,

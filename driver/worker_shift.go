@@ -12,9 +12,6 @@ const (
 	jobPollEvery = time.Second
 	// After a lease that found less than it asked for, timers and locked jobs are worth an early look.
 	jobRecheckAfter = 20 * time.Millisecond
-	// How long a busy queue waits for more slots to come free, so that a lease carries many jobs.
-	leaseGatherFor = time.Millisecond
-	maxLeaseCount  = 2000
 	// How long a stopping worker waits, after its grace time, for handlers to return and then for the database.
 	handlerExitWait = 2 * time.Second
 	giveBackWait    = 3 * time.Second
@@ -32,8 +29,8 @@ func (s signal) raise() {
 	}
 }
 
-// A shift is one run of a worker: a goroutine that leases for each queue, one that polls for all of
-// them, one for heartbeats, and one for each running job.
+// A shift is one run of a worker. Each queue has a goroutine that leases and some that run handlers;
+// one goroutine each polls, sends heartbeats and stores completions for them all.
 type shift struct {
 	*Worker
 	names  []string
@@ -48,24 +45,13 @@ type shift struct {
 	// values is the parent of the handlers' contexts.
 	values context.Context
 
-	recheck  signal
-	attempts sync.WaitGroup
+	// completions and settling bound the jobs whose handler has returned but whose outcome is not yet stored.
+	completions chan *attempt
+	settling    chan struct{}
+	recheck     signal
+	attempts    sync.WaitGroup
 	// busy counts leases under way and jobs not yet settled; changes, every time that either began.
 	busy, changes atomic.Int64
-}
-
-type workerQueue struct {
-	name    string
-	handler JobHandler
-	wake    signal
-	timer   *time.Timer
-	// free counts idle handler slots. freed is raised when it reaches wanted.
-	free, wanted atomic.Int64
-	freed        signal
-	// unsettled bounds the jobs whose handler has returned but whose outcome is not yet stored.
-	unsettled chan struct{}
-	// recheckAt is in Unix nanoseconds, or zero. misses counts empty leases since the last news.
-	recheckAt, misses atomic.Int64
 }
 
 func newShift(ctx context.Context, w *Worker, names []string) (*shift, error) {
@@ -76,17 +62,12 @@ func newShift(ctx context.Context, w *Worker, names []string) (*shift, error) {
 	s := &shift{
 		Worker: w, names: names, queues: map[string]*workerQueue{}, leases: leases,
 		values: context.WithoutCancel(ctx), recheck: newSignal(),
+		completions: make(chan *attempt, 2*maxBatchCalls), settling: make(chan struct{}, 2*maxBatchCalls),
 	}
 	s.taking, s.stopTaking = context.WithCancelCause(ctx)
 	s.talking, s.stopTalking = context.WithCancel(w.jobs.core.ctx)
 	for _, name := range names {
-		q := &workerQueue{
-			name: name, handler: w.handlers[name], wake: newSignal(), freed: newSignal(),
-			unsettled: make(chan struct{}, max(w.config.Concurrency, maxBatchCalls)),
-		}
-		q.free.Store(int64(w.config.Concurrency))
-		q.timer = time.AfterFunc(time.Hour, q.wake.raise)
-		s.queues[name] = q
+		s.queues[name] = s.newQueue(name)
 	}
 	return s, nil
 }
@@ -108,8 +89,9 @@ func (s *shift) work(drain bool) error {
 		}
 	})()
 
-	var takers, heartbeat sync.WaitGroup
-	heartbeat.Go(func() { s.leases.keep(s.talking) })
+	var takers, talkers sync.WaitGroup
+	talkers.Go(func() { s.leases.keep(s.talking) })
+	talkers.Go(s.storeCompletions)
 	takers.Go(func() { s.poll(pollNow, drain) })
 	for _, q := range s.queues {
 		takers.Go(func() { s.take(q) })
@@ -117,7 +99,7 @@ func (s *shift) work(drain bool) error {
 
 	<-s.taking.Done()
 	s.finish(&takers)
-	heartbeat.Wait()
+	talkers.Wait()
 	if fatal, ok := errors.AsType[fatalError](context.Cause(s.taking)); ok {
 		return fatal.error
 	}
@@ -167,76 +149,6 @@ func (s *shift) finish(takers *sync.WaitGroup) {
 		}
 	}
 	giving.Wait()
-}
-
-// take leases a queue's jobs whenever it has news and a free slot.
-func (s *shift) take(q *workerQueue) {
-	defer q.timer.Stop()
-	for {
-		select {
-		case <-q.wake:
-		case <-s.taking.Done():
-			return
-		}
-		for last := int64(1); s.awaitSlots(q, last); {
-			select {
-			case <-q.wake: // This lease covers it.
-			default:
-			}
-			asked := min(q.free.Load(), maxLeaseCount)
-			if last = s.lease(q, asked); last < asked {
-				if last > 0 {
-					q.misses.Store(0)
-				}
-				q.recheckAt.CompareAndSwap(0, time.Now().Add(jobRecheckAfter<<min(q.misses.Add(1)-1, 6)).UnixNano())
-				s.recheck.raise()
-				break
-			}
-		}
-	}
-}
-
-// awaitSlots waits for one free slot, and a moment for as many as the last lease filled.
-func (s *shift) awaitSlots(q *workerQueue, hoped int64) bool {
-	await := func(slots int64, timeout <-chan time.Time) {
-		q.wanted.Store(slots)
-		for q.free.Load() < slots {
-			select {
-			case <-q.freed:
-			case <-timeout:
-				return
-			case <-s.taking.Done():
-				return
-			}
-		}
-	}
-	await(1, nil)
-	if q.free.Load() < hoped {
-		await(hoped, time.After(leaseGatherFor))
-	}
-	return s.taking.Err() == nil
-}
-
-func (s *shift) lease(q *workerQueue, count int64) int64 {
-	s.changes.Add(1)
-	s.busy.Add(1)
-	defer s.busy.Add(-1)
-	// Stopping does not interrupt a lease, whose jobs would then stay taken until it expired.
-	ctx, cancel := context.WithTimeout(s.talking, max(s.config.Lease, 30*time.Second))
-	defer cancel()
-	jobs, err := s.jobs.Lease(ctx, q.name, int(count), s.config.Lease)
-	if err != nil {
-		s.report("leasing", err)
-		return 0
-	}
-	attempts := s.leases.add(s.values, jobs)
-	q.free.Add(-int64(len(jobs)))
-	s.busy.Add(int64(len(jobs)))
-	s.attempts.Add(len(jobs))
-	for i := range attempts {
-		go s.attempt(q, &attempts[i])
-	}
-	return int64(len(jobs))
 }
 
 func (s *shift) report(doing string, err error) {

@@ -165,6 +165,17 @@ create table justpg._job_schedules (
 
 create index _job_schedules_due on justpg._job_schedules (next_run_at);
 
+create type justpg._leased_job as (
+  id bigint,
+  token bigint,
+  payload jsonb,
+  attempt integer,
+  max_attempts integer,
+  group_key text,
+  timeout interval,
+  metadata jsonb
+);
+
 -- Where this connection resumes a scan whose start is buried under dead index entries.
 create type justpg._job_cursor as (
   line text,

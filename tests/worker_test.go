@@ -359,3 +359,50 @@ func TestWorkersShareLimitsAndKeepGroupsInOrder(t *testing.T) {
 	defer mu.Unlock()
 	testdb.Equal(t, got, want)
 }
+
+func TestWorkerGivesBackJobsThatItLeasedAheadOfSlowOnes(t *testing.T) {
+	t.Parallel()
+	db := testdb.New(t)
+	testdb.Exec(t, db.Pool(), "select count(*) from justpg.job_enqueue_many('q', array(select to_jsonb(n) from generate_series(1, 1000) n))")
+	var running atomic.Int32
+	finish := make(chan struct{})
+	defer close(finish)
+	startWorker(t, db, driver.WorkerConfig{Concurrency: 2}, driver.Typed(func(_ context.Context, _ *driver.Job, n int) error {
+		defer running.Add(-1)
+		if now := running.Add(1); now > 2 {
+			t.Errorf("%d handlers run at once", now)
+		}
+		if n > 500 {
+			<-finish
+		}
+		return nil
+	}))
+	testdb.Eventually(t, "only the two slow jobs are held, and the others have used no attempt", func() bool {
+		return testdb.Value[bool](t, db.Pool(), `select count(*) filter (where state = 'running') = 2
+			and count(*) filter (where state = 'ready' and attempt = 0) = 498 from justpg.jobs`)
+	})
+}
+
+func TestWorkerCutOffFromTheDatabaseCancelsItsHandlerAndResumes(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	proxy := testdb.NewProxy(t, url)
+	causes := make(chan error, 1)
+	startWorker(t, testdb.Open(t, proxy.URL), driver.WorkerConfig{Lease: 300 * time.Millisecond}, func(ctx context.Context, job *driver.Job) error {
+		if job.Attempt > 1 {
+			return nil
+		}
+		proxy.Refuse(true)
+		proxy.Drop()
+		<-ctx.Done()
+		causes <- context.Cause(ctx)
+		return ctx.Err()
+	})
+	db := testdb.Open(t, url)
+	id := enqueueJob(t, db, 1)
+	if cause := <-causes; !errors.Is(cause, driver.ErrJobLost) {
+		t.Fatalf("the context ended with %v", cause)
+	}
+	proxy.Refuse(false)
+	finishedJob(t, db, id, driver.JobCompleted)
+}

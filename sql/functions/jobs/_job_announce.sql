@@ -16,7 +16,9 @@ begin
     where mine.placed is null;
   end if;
 
-  if cardinality(queues) > 1 then
+  if queues[1] = all(queues collate "C") then
+    queues := queues[1:1];
+  else
     queues := array(select distinct unnest(queues));
   end if;
   return justpg._signal('justpg:jobs', queues);

@@ -2,7 +2,7 @@
 -- A group that is empty or full leaves the line; the job that changes that puts it back.
 create or replace function justpg._job_group_turn(
   settings justpg._queues, group_key text, turn_at timestamptz, share integer, lease interval
-) returns setof justpg._jobs language plpgsql as $$
+) returns setof justpg._leased_job language plpgsql as $$
 #variable_conflict use_variable
 declare
   rate_key constant text := justpg._job_rate_key(settings.queue, group_key);
@@ -18,7 +18,7 @@ begin
   began := clock_timestamp();
 
   if group_key = '' then
-    return query select * from justpg._job_start(justpg._job_take(settings.queue, '', share), lease);
+    return query select * from justpg._job_start((justpg._job_take(settings.queue, '', share)).places, lease);
     return;
   end if;
 
@@ -39,7 +39,7 @@ begin
 
   if room > 0 then
     places := case when settings.group_concurrency = 1 then justpg._job_take_in_order(settings.queue, group_key)
-                   else justpg._job_take(settings.queue, group_key, room) end;
+                   else (justpg._job_take(settings.queue, group_key, room)).places end;
     if places is null then
       return;
     elsif places <> '{}' then

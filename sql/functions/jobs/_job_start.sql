@@ -1,6 +1,6 @@
 -- Gives each of these locked jobs a new lease.
 create or replace function justpg._job_start(places tid[], lease interval)
-returns setof justpg._jobs language plpgsql as $$
+returns setof justpg._leased_job language plpgsql as $$
 declare
   now constant timestamptz := clock_timestamp();
 begin
@@ -10,7 +10,8 @@ begin
     set state = 'running', token = nextval('justpg._job_tokens'), attempt = j.attempt + 1, started_at = now,
       due_at = now + least(lease, j.timeout)
     where j.ctid = any(places)
-    returning j.*
+    returning j.id, j.token, j.payload, j.attempt, j.max_attempts, j.group_key, j.timeout, j.metadata, j.rank, j.run_at
   )
-  select * from started s order by s.rank, s.run_at, s.id;
+  select s.id, s.token, s.payload, s.attempt, s.max_attempts, nullif(s.group_key, ''), s.timeout, s.metadata
+  from started s order by s.rank, s.run_at, s.id;
 end $$;

@@ -1,19 +1,15 @@
 -- Locks up to `wanted` jobs of one group, or of no group, that are free to start.
-create or replace function justpg._job_take(queue text, group_key text, wanted integer)
-returns tid[] language plpgsql as $$
+-- passed_over says that some had to wait for their unique key instead, so that more may lie behind.
+create or replace function justpg._job_take(
+  queue text, group_key text, wanted integer, out places tid[], out passed_over boolean
+) language plpgsql as $$
 declare
   picked record;
-  places tid[];
 begin
   loop
     picked := justpg._job_pick(queue, group_key, wanted, null);
-    if not picked.keyed then
-      return picked.places;
-    end if;
-    places := justpg._job_claim_keys(picked.places);
-    -- Jobs that had to wait have left the line, so trying again makes progress.
-    if places <> '{}' then
-      return places;
-    end if;
+    places := case when picked.keyed then justpg._job_claim_keys(picked.places) else picked.places end;
+    passed_over := cardinality(places) < cardinality(picked.places);
+    exit when places <> '{}' or not passed_over;
   end loop;
 end $$;

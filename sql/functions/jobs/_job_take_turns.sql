@@ -1,7 +1,7 @@
 -- Goes round the groups whose turn has come. Jobs with no group count as one more group.
 create or replace function justpg._job_take_turns(
   settings justpg._queues, first_turn timestamptz, wanted integer, lease interval
-) returns setof justpg._jobs language plpgsql as $$
+) returns setof justpg._leased_job language plpgsql as $$
 declare
   now timestamptz;
   lacking integer := wanted;

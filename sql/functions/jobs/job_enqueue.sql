@@ -13,8 +13,6 @@ declare
   ids bigint[];
   keyed record;
   job justpg._jobs;
-  notified_queues text[];
-  notified_groups text[];
   announced boolean;
 begin
   queues := justpg._valid_array('queues', queues, size);
@@ -36,15 +34,10 @@ begin
   new_ids := array(select nextval('justpg._job_ids') from generate_series(1, size));
   ids := new_ids;
 
-  with inserted as (
-    insert into justpg._jobs
-    select * from justpg._job_rows(new_ids, queues, payloads, run_ats, priorities, max_attempts, unique_keys, group_keys,
-                                   timeouts, metadata, has_parents, needs_success, now) j
-    where j.unique_key is null
-    returning queue, case when due_at is null then group_key end as group_key
-  )
-  select array_agg(i.queue), array_agg(i.group_key) into notified_queues, notified_groups
-  from (select distinct * from inserted) i;
+  insert into justpg._jobs
+  select * from justpg._job_rows(new_ids, queues, payloads, run_ats, priorities, max_attempts, unique_keys, group_keys,
+                                 timeouts, metadata, has_parents, needs_success, now) j
+  where j.unique_key is null;
 
   if array_remove(unique_keys, null) <> '{}' then
     -- In key order, so that two calls cannot deadlock.
@@ -57,8 +50,8 @@ begin
     loop
       job := justpg._job_insert_unique(keyed.job, debounce);
       ids[keyed.place] := job.id;
-      notified_queues := array_append(notified_queues, job.queue collate "default");
-      notified_groups := array_append(notified_groups, job.group_key collate "default");
+      -- The job that stands may be in another group, which a lease may pass over while it is locked.
+      announced := job.group_key <> '' and justpg._job_announce(array[job.queue], array[job.group_key]);
     end loop;
   end if;
 
@@ -68,7 +61,7 @@ begin
   if batch is not null then
     perform justpg._job_join_batch(batch, ids, depends_on, new_ids);
   end if;
-  announced := justpg._job_announce(notified_queues, notified_groups);
+  announced := justpg._job_announce(queues, group_keys);
   return query select unnest(ids);
 end $$;
 

@@ -1,5 +1,5 @@
 create or replace function justpg._job_lease(queue text, count integer, lease interval)
-returns setof justpg._jobs language plpgsql as $$
+returns setof justpg._leased_job language plpgsql as $$
 #variable_conflict use_variable
 declare
   settings justpg._queues;
@@ -7,7 +7,7 @@ declare
   limited boolean;
   room integer;
   started integer := 0;
-  places tid[];
+  taken record;
 begin
   queue := justpg._valid_name('queue', queue);
   room := justpg._in_range('count', count, 1, 100000);
@@ -34,10 +34,12 @@ begin
   end if;
 
   while started < room loop
-    places := justpg._job_take(queue, '', room - started);
-    exit when places = '{}';
-    return query select * from justpg._job_start(places, lease);
-    started := started + cardinality(places);
+    taken := justpg._job_take(queue, '', room - started);
+    if taken.places <> '{}' then
+      return query select * from justpg._job_start(taken.places, lease);
+      started := started + cardinality(taken.places);
+    end if;
+    exit when not taken.passed_over;
   end loop;
 
   if settings.rate is not null and started > 0 then
@@ -63,9 +65,7 @@ returns table (id bigint, token bigint, payload jsonb, attempt integer, max_atte
 language plpgsql security definer set search_path = pg_catalog, pg_temp
 set enable_bitmapscan = off set enable_sort = off as $$
 begin
-  return query
-  select j.id, j.token, j.payload, j.attempt, j.max_attempts, nullif(j.group_key, '') collate "default", j.timeout, j.metadata
-  from justpg._job_lease(queue, count, lease) j;
+  return query select * from justpg._job_lease(queue, count, lease);
 end $$;
 
 comment on function justpg.job_lease_details is 'job_lease, with more of each job''s columns.';

@@ -1,0 +1,170 @@
+package driver
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// How long a busy queue waits for more slots to come free, so that a lease carries many jobs.
+	leaseGatherFor = time.Millisecond
+	maxLeaseCount  = 2000
+	// Where jobs are shorter than leaseAheadBy, a lease also takes those that will start within that
+	// time. Any that have still not started after giveBackAfter go back to the queue.
+	leaseAheadBy  = 20 * time.Millisecond
+	giveBackAfter = 100 * time.Millisecond
+)
+
+type workerQueue struct {
+	name    string
+	handler JobHandler
+	wake    signal
+	timer   *time.Timer
+	// recheckAt is in Unix nanoseconds, or zero. misses counts empty leases since the last news.
+	recheckAt, misses atomic.Int64
+
+	unstarted chan *attempt
+	giveBack  *time.Timer
+	// free is the handler slots less the jobs that have or await one. freed is raised when it reaches wanted.
+	free, wanted atomic.Int64
+	freed        signal
+
+	// Only the leasing goroutine uses these.
+	runners   int64
+	leasedAt  time.Time
+	freeAfter int64
+	mostAhead int64
+}
+
+func (s *shift) newQueue(name string) *workerQueue {
+	q := &workerQueue{
+		name: name, handler: s.handlers[name], wake: newSignal(), freed: newSignal(),
+		unstarted: make(chan *attempt, 2*maxLeaseCount), freeAfter: int64(s.config.Concurrency),
+	}
+	q.free.Store(q.freeAfter)
+	q.timer = time.AfterFunc(time.Hour, q.wake.raise)
+	q.giveBack = time.AfterFunc(time.Hour, func() { s.giveBackUnstarted(q) })
+	return q
+}
+
+// take leases a queue's jobs whenever it has news and a free slot.
+func (s *shift) take(q *workerQueue) {
+	defer func() {
+		q.timer.Stop()
+		q.giveBack.Stop()
+		close(q.unstarted)
+		s.giveBackUnstarted(q)
+	}()
+	for {
+		select {
+		case <-q.wake:
+		case <-s.taking.Done():
+			return
+		}
+		for last := int64(1); s.awaitSlots(q, min(last, int64(s.config.Concurrency))); {
+			select {
+			case <-q.wake: // This lease covers it.
+			default:
+			}
+			asked := s.leaseCount(q)
+			if last = s.lease(q, asked); last < asked {
+				if last > 0 {
+					q.misses.Store(0)
+				}
+				q.recheckAt.CompareAndSwap(0, time.Now().Add(jobRecheckAfter<<min(q.misses.Add(1)-1, 6)).UnixNano())
+				s.recheck.raise()
+				break
+			}
+		}
+	}
+}
+
+// awaitSlots waits for one free slot, and a moment for as many as the last lease filled.
+func (s *shift) awaitSlots(q *workerQueue, hoped int64) bool {
+	await := func(slots int64, timeout <-chan time.Time) {
+		q.wanted.Store(slots)
+		for q.free.Load() < slots {
+			select {
+			case <-q.freed:
+			case <-timeout:
+				return
+			case <-s.taking.Done():
+				return
+			}
+		}
+	}
+	await(1, nil)
+	if q.free.Load() < hoped {
+		await(hoped, time.After(leaseGatherFor))
+	}
+	return s.taking.Err() == nil
+}
+
+// leaseCount is the free slots, and more if the last lease's jobs were handled quickly enough.
+func (s *shift) leaseCount(q *workerQueue) int64 {
+	free := q.free.Load()
+	handled := free - q.freeAfter
+	ahead := min(q.mostAhead, 2*handled, handled*int64(leaseAheadBy)/max(int64(time.Since(q.leasedAt)), 1))
+	if ahead < int64(s.config.Concurrency) {
+		ahead = 0
+	}
+	return min(free+ahead, maxLeaseCount)
+}
+
+// mostAhead is how many jobs like these may wait for a slot: a few megabytes of them, and none
+// with a timeout that waiting would eat into.
+func mostAhead(jobs []*Job) int64 {
+	size := 1
+	for _, job := range jobs {
+		if job.Timeout > 0 && job.Timeout < 100*giveBackAfter {
+			return 0
+		}
+		size += len(job.Payload)
+	}
+	return int64(len(jobs)) * maxBatchBytes / int64(size)
+}
+
+func (s *shift) lease(q *workerQueue, count int64) int64 {
+	s.changes.Add(1)
+	s.busy.Add(1)
+	defer s.busy.Add(-1)
+	// Stopping does not interrupt a lease, whose jobs would then stay taken until it expired.
+	ctx, cancel := context.WithTimeout(s.talking, max(s.config.Lease, 30*time.Second))
+	defer cancel()
+	jobs, err := s.jobs.Lease(ctx, q.name, int(count), s.config.Lease)
+	if err != nil {
+		s.report("leasing", err)
+	}
+	q.leasedAt, q.freeAfter = time.Now(), q.free.Add(-int64(len(jobs)))
+	q.mostAhead = mostAhead(jobs)
+
+	s.busy.Add(int64(len(jobs)))
+	s.attempts.Add(len(jobs))
+	if q.freeAfter < 0 {
+		q.giveBack.Reset(giveBackAfter)
+	}
+	for ; q.runners < int64(s.config.Concurrency)-max(q.freeAfter, 0); q.runners++ {
+		go s.runJobs(q)
+	}
+	attempts := s.leases.add(s.values, jobs)
+	for i := range attempts {
+		q.unstarted <- &attempts[i]
+	}
+	return int64(len(jobs))
+}
+
+func (s *shift) giveBackUnstarted(q *workerQueue) {
+	for {
+		select {
+		case a, open := <-q.unstarted:
+			if !open {
+				return
+			}
+			a.cancel(ErrWorkerStopped)
+			s.returned(q, a, ErrWorkerStopped)
+		default:
+			return
+		}
+	}
+}
