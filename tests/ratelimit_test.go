@@ -218,3 +218,48 @@ func TestRateLimitMergedEqualsOneByOne(t *testing.T) {
 		}
 	}
 }
+
+func TestRateLimitHitThatWaitedIsDecidedAfterTheWait(t *testing.T) {
+	t.Parallel()
+	ctx, url := t.Context(), testdb.URL(t)
+	waiter, holder, other := testdb.Connect(t, url), testdb.Connect(t, url), testdb.Connect(t, url)
+	// A clock that only the test moves, in seconds. Sequences ignore snapshots and rollbacks.
+	testdb.Exec(t, other, `create sequence public.clock;
+		create or replace function justpg._rl_micros(moment timestamptz) returns bigint
+		language sql as $$ select pg_sequence_last_value('public.clock') * 1000000 $$`)
+	const hit = "select (allowed, remaining, retry_after, reset_after)::text from justpg.rl_hit($1, 4, '100 seconds', $2, $3)"
+
+	for _, algorithm := range rateAlgorithms {
+		for i := range 12 {
+			usedBefore, commits, waited := i%2 == 0, i%4 < 2, []int{5, 70, 500}[i/4]
+			key, twin := fmt.Sprint("key", i), fmt.Sprint("twin", i) // The twin's hits never wait.
+			testdb.Exec(t, other, "select setval('clock', 1000)")
+			if usedBefore {
+				testdb.Exec(t, other, hit, key, 1, algorithm)
+				testdb.Exec(t, other, hit, twin, 1, algorithm)
+			}
+			testdb.Exec(t, other, "select setval('clock', 1010)")
+			tx := testdb.Must(holder.Begin(ctx))(t)
+			testdb.Exec(t, tx, hit, key, 2, algorithm)
+
+			var got string
+			scanned := make(chan error)
+			go func() { scanned <- waiter.QueryRow(ctx, hit, key, 2, algorithm).Scan(&got) }()
+			testdb.Eventually(t, "the hit waits", func() bool {
+				return testdb.Value[bool](t, other, "select pg_blocking_pids($1) <> '{}'", waiter.PgConn().PID())
+			})
+			if commits {
+				testdb.Exec(t, other, hit, twin, 2, algorithm)
+			}
+			testdb.Exec(t, other, "select setval('clock', $1)", 1010+waited)
+			if commits {
+				testdb.Check(t, tx.Commit(ctx))
+			} else {
+				testdb.Check(t, tx.Rollback(ctx))
+			}
+			testdb.Check(t, <-scanned)
+			testdb.Equal(t, got, testdb.Value[string](t, other, hit, twin, 2, algorithm))
+			testdb.Equal(t, testdb.Value[string](t, other, hit, key, 4, algorithm), testdb.Value[string](t, other, hit, twin, 4, algorithm))
+		}
+	}
+}

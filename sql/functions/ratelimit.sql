@@ -7,6 +7,7 @@
 {{ template "functions/ratelimit/_rl_bucket.sql" }}
 {{ template "functions/ratelimit/_rl_sliding.sql" }}
 {{ template "functions/ratelimit/_rl_apply.sql" }}
+{{ template "functions/ratelimit/_rl_decide_again.sql" }}
 {{ template "functions/ratelimit/_rl_answer.sql" }}
 {{ template "functions/ratelimit/_rl_calls.sql" }}
 {{ template "functions/ratelimit/_rl_lock.sql" }}

@@ -30,6 +30,10 @@ begin
   end loop;
 
   latest := written.state;
+  -- A shorter wait is like any network delay, and not worth a second write on a busy key.
+  if justpg._rl_micros(clock_timestamp()) - latest.decided_at > 25000 then
+    latest := justpg._rl_decide_again(latest, key, kind, span, max, cost);
+  end if;
   allowed := latest.granted = 1;
   remaining := justpg._rl_remaining(latest, max);
   retry_after := justpg._rl_retry_after(latest, allowed);
