@@ -26,6 +26,7 @@ type commands struct {
 	Dev     devCommand     `cmd:"" help:"Start a private PostgreSQL with justpg, and serve it."`
 	Serve   serveCommand   `cmd:"" help:"Serve the dashboard and /metrics, relay events and do upkeep."`
 	Stats   statsCommand   `cmd:"" help:"Print figures about tables, queues, streams and upkeep."`
+	Import  importCommand  `cmd:"" help:"Copy the keys of a live Redis, with their types and expiry."`
 	Doctor  doctorCommand  `cmd:"" help:"Check the installation and the server, and say what to fix. Exits with 1 on a failure."`
 	Jobs    jobsCommand    `cmd:"" help:"Look at jobs, redrive them and cancel them."`
 }

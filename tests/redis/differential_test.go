@@ -39,7 +39,7 @@ func TestSameAsRedis(t *testing.T) {
 				}
 				both.compare(commands)
 				if round%20 == 19 {
-					both.compareContents()
+					both.compareContents(3)
 					both.drawMembers(random)
 				}
 				if round%200 == 199 {
@@ -109,11 +109,11 @@ func canonical(name string, r reply) reply {
 }
 
 // compareContents reads everything, directly and by scanning.
-func (p pair) compareContents() {
+func (p pair) compareContents(pageSize int) {
 	p.t.Helper()
-	testdb.Equal(p.t, p.ours.scanAll([]string{"scan"}, "match", "*[12]", "type", "hash"), p.theirs.scanAll([]string{"scan"}, "match", "*[12]", "type", "hash"))
-	keys := p.theirs.scanAll([]string{"scan"})
-	testdb.Equal(p.t, p.ours.scanAll([]string{"scan"}), keys)
+	testdb.Equal(p.t, p.ours.scanAll(pageSize, []string{"scan"}, "match", "*[12]", "type", "hash"), p.theirs.scanAll(pageSize, []string{"scan"}, "match", "*[12]", "type", "hash"))
+	keys := p.theirs.scanAll(pageSize, []string{"scan"})
+	testdb.Equal(p.t, p.ours.scanAll(pageSize, []string{"scan"}), keys)
 	// Only now: Redis counts expired keys until something looks at them.
 	p.compare([][]string{{"dbsize"}})
 	for _, key := range keys {
@@ -121,16 +121,16 @@ func (p pair) compareContents() {
 			{"smembers", key}, {"zrange", key, "0", "-1", "withscores"}})
 		if scan := map[string]string{"hash": "hscan", "set": "sscan", "zset": "zscan"}[p.theirs.do("type", key).text]; scan != "" {
 			for _, pattern := range []string{"*", "[aB]*"} {
-				testdb.Equal(p.t, p.ours.scanAll([]string{scan, key}, "match", pattern), p.theirs.scanAll([]string{scan, key}, "match", pattern))
+				testdb.Equal(p.t, p.ours.scanAll(pageSize, []string{scan, key}, "match", pattern), p.theirs.scanAll(pageSize, []string{scan, key}, "match", pattern))
 			}
 		}
 	}
 }
 
-func (c *client) scanAll(command []string, options ...string) (found []string) {
+func (c *client) scanAll(pageSize int, command []string, options ...string) (found []string) {
 	c.t.Helper()
 	for cursor := ""; cursor != "0"; {
-		page := c.do(slices.Concat(command, []string{max(cursor, "0"), "count", "3"}, options)...)
+		page := c.do(slices.Concat(command, []string{max(cursor, "0"), "count", strconv.Itoa(pageSize)}, options)...)
 		cursor = page.items[0].text
 		found = append(found, canonical(command[0], page.items[1]).texts()...)
 	}

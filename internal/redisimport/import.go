@@ -1,0 +1,153 @@
+// Package redisimport copies the keys of a live Redis into justpg.
+package redisimport
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/justpg/justpg/driver"
+)
+
+// pageSize is how many keys, or members of a large key, are read at a time.
+const pageSize = 500
+
+// Options says what to copy.
+type Options struct {
+	// Source is the Redis to read. Nothing is written to it.
+	Source redis.Options
+	// Databases lists those to copy. Without it, all that hold keys are.
+	Databases []int
+	// Target returns the keyspace's database for a Redis database.
+	Target func(number int) int16
+	Match  string
+	// Replace overwrites keys that justpg already has, which are otherwise kept.
+	Replace bool
+	DryRun  bool
+	// Progress is called after each page of keys, and Skipped for each key that cannot be copied.
+	Progress func(Report)
+	Skipped  func(Skip)
+}
+
+// A Report counts keys by what became of them.
+type Report struct {
+	// Total is how many keys the databases held at the start, whether or not they match.
+	Total int `json:"total"`
+	Seen  int `json:"seen"`
+	// Copied counts keys by type. In a dry run they would have been copied.
+	Copied map[string]int `json:"copied"`
+	// Kept keys were already in justpg.
+	Kept int `json:"kept"`
+	// Gone keys expired or were deleted before they could be read.
+	Gone    int `json:"gone"`
+	Skipped int `json:"skipped"`
+}
+
+// A Skip is a key that justpg cannot hold.
+type Skip struct {
+	DB     int    `json:"db"`
+	Key    string `json:"key"`
+	Reason string `json:"reason"`
+}
+
+// An importer copies one database.
+type importer struct {
+	Options
+	db     *driver.DB
+	source *redis.Client
+	number int
+	report *Report
+}
+
+// Run copies each key whole or not at all, so it can be stopped and run again.
+func Run(ctx context.Context, db *driver.DB, options Options) (Report, error) {
+	report := Report{Copied: map[string]int{}}
+	// Protocol 2 gives every collection as a flat array of strings, with scores as Redis spells them.
+	options.Source.Protocol, options.Source.ContextTimeoutEnabled = 2, true
+	sizes, err := databaseSizes(ctx, options.Source)
+	if err != nil {
+		return report, fmt.Errorf("cannot read the Redis at %s: %w", options.Source.Addr, err)
+	}
+	if options.Databases == nil {
+		options.Databases = slices.Sorted(maps.Keys(sizes))
+	}
+	for _, number := range options.Databases {
+		report.Total += sizes[number]
+	}
+	for _, number := range options.Databases {
+		source := options.Source
+		source.DB = number
+		im := importer{Options: options, db: db, source: redis.NewClient(&source), number: number, report: &report}
+		err := im.copyDatabase(ctx)
+		_ = im.source.Close()
+		if err != nil {
+			return report, fmt.Errorf("database %d: %w", number, err)
+		}
+	}
+	return report, nil
+}
+
+var keyspaceLine = regexp.MustCompile(`(?m)^db(\d+):keys=(\d+)`)
+
+func databaseSizes(ctx context.Context, source redis.Options) (map[int]int, error) {
+	client := redis.NewClient(&source)
+	defer client.Close()
+	info, err := client.Info(ctx, "keyspace").Result()
+	sizes := map[int]int{}
+	for _, match := range keyspaceLine.FindAllStringSubmatch(info, -1) {
+		number, _ := strconv.Atoi(match[1])
+		sizes[number], _ = strconv.Atoi(match[2])
+	}
+	return sizes, err
+}
+
+func (im importer) copyDatabase(ctx context.Context) error {
+	for cursor := uint64(0); ; {
+		names, next, err := im.source.Scan(ctx, cursor, im.Match, pageSize).Result()
+		if err != nil {
+			return err
+		}
+		if err := im.copyPage(ctx, names); err != nil {
+			return err
+		}
+		im.report.Seen += len(names)
+		im.Progress(*im.report)
+		if cursor = next; cursor == 0 {
+			return nil
+		}
+	}
+}
+
+func (im importer) copyPage(ctx context.Context, names []string) error {
+	keys, err := im.inspect(ctx, names)
+	if err == nil && !im.Replace {
+		keys, err = im.dropPresent(ctx, keys)
+	}
+	if err != nil {
+		return err
+	}
+	var small []key
+	for _, k := range keys {
+		switch {
+		case im.DryRun:
+			im.report.Copied[k.kind]++
+		case k.isSmall():
+			small = append(small, k)
+		default:
+			if err := im.copyLarge(ctx, k); err != nil {
+				return fmt.Errorf("key %q: %w", k.name, err)
+			}
+		}
+	}
+	return im.copySmall(ctx, small)
+}
+
+func (im importer) skip(name, reason string) {
+	im.report.Skipped++
+	im.Skipped(Skip{im.number, name, reason})
+}

@@ -1,0 +1,126 @@
+package redisimport
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/justpg/justpg/driver"
+)
+
+const (
+	maxKeyBytes   = 2048
+	maxValueBytes = 64 << 20
+
+	tooLarge = "it holds a value of more than 64 MiB"
+)
+
+// kinds has the commands for each type that justpg holds.
+var kinds = map[string]struct {
+	size, scan, write string
+	// read is the command that returns all of a key, without the key.
+	read []any
+}{
+	"string": {"strlen", "", "set", []any{"mget"}},
+	"hash":   {"hlen", "hscan", "hset", []any{"hgetall"}},
+	"list":   {"llen", "", "rpush", []any{"lrange", 0, -1}},
+	"set":    {"scard", "sscan", "sadd", []any{"smembers"}},
+	"zset":   {"zcard", "zscan", "zadd", []any{"zrange", 0, -1, "withscores"}},
+}
+
+type key struct {
+	name, kind string
+	// size is in bytes for a string, and in members for the others.
+	size int64
+}
+
+func (k key) isSmall() bool { return k.size <= 128 || k.kind == "string" && k.size <= 64<<10 }
+
+func (k key) readCommand() []any {
+	return slices.Insert(slices.Clone(kinds[k.kind].read), 1, any(k.name))
+}
+
+// inspect returns those of names that can be copied.
+func (im importer) inspect(ctx context.Context, names []string) (keys []key, err error) {
+	pipe := im.source.Pipeline()
+	types := make([]*redis.StatusCmd, len(names))
+	for i, name := range names {
+		types[i] = pipe.Type(ctx, name)
+	}
+	if err := exec(ctx, pipe); err != nil {
+		return nil, err
+	}
+
+	var sized []key
+	var sizes []*redis.Cmd
+	for i, name := range names {
+		switch kind := types[i].Val(); {
+		case types[i].Err() != nil:
+			im.skip(name, types[i].Err().Error())
+		case kind == "none":
+			im.report.Gone++
+		case im.number > driver.MaxDB:
+			im.skip(name, fmt.Sprintf("justpg has no database above %d", driver.MaxDB))
+		case len(name) > maxKeyBytes:
+			im.skip(name, fmt.Sprintf("the key has more than %d bytes", maxKeyBytes))
+		case kinds[kind].size == "":
+			im.skip(name, "justpg has no type "+kind)
+		default:
+			sized, sizes = append(sized, key{name: name, kind: kind}), append(sizes, pipe.Do(ctx, kinds[kind].size, name))
+		}
+	}
+	if err := exec(ctx, pipe); err != nil {
+		return nil, err
+	}
+
+	for i, k := range sized {
+		switch k.size, err = sizes[i].Int64(); {
+		case err != nil:
+			im.skip(k.name, err.Error())
+		case k.kind == "string" && k.size > maxValueBytes:
+			im.skip(k.name, tooLarge)
+		default:
+			keys = append(keys, k)
+		}
+	}
+	return keys, nil
+}
+
+// exec leaves the errors that Redis gave for single keys with their commands.
+func exec(ctx context.Context, pipe redis.Pipeliner) error {
+	commands, _ := pipe.Exec(ctx)
+	for _, command := range commands {
+		if err := command.Err(); err != nil && !isRefusal(err) {
+			return err
+		}
+	}
+	return nil
+}
+
+func isRefusal(err error) bool {
+	_, refused := errors.AsType[redis.Error](err)
+	return refused
+}
+
+// dropPresent spares reading the keys that justpg already has.
+func (im importer) dropPresent(ctx context.Context, keys []key) (absent []key, _ error) {
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	checks := make([]driver.RedisCommand, len(keys))
+	for i, k := range keys {
+		checks[i] = im.command("exists", k.name)
+	}
+	replies, err := im.db.Redis.Read(ctx, checks)
+	for i, reply := range replies {
+		if string(reply) == ":0\r\n" {
+			absent = append(absent, keys[i])
+		} else {
+			im.report.Kept++
+		}
+	}
+	return absent, err
+}

@@ -1,0 +1,103 @@
+begin;
+select no_plan();
+
+select is(justpg.hash_set('h', 'b', '1'), true, 'a new field');
+select is(justpg.hash_set_many('h', '{a,b,a}', '{x,2,é}'), 1::bigint, 'only new fields count, once');
+select results_eq($$select * from justpg.hash_get_all('h')$$, $$values ('b', '2'), ('a', 'é')$$, 'fields keep their order and last value');
+select is(justpg.hash_incr('h', 'b', 5), 7::bigint, 'hash_incr');
+select throws_ok($$select justpg.hash_incr('h', 'a')$$, '22023', 'justpg: the value at key is not an integer');
+select is(justpg.hash_delete('h', 'a'), true, 'hash_delete');
+select is(justpg.hash_get('h', 'a'), null, 'a missing field');
+select is(justpg.hash_get('h', 'b', db => 1), null, 'databases are apart');
+
+select is(justpg.list_push_many('l', '{b,c,b,d}'), 4::bigint, 'list_push_many');
+select is(justpg.list_push('l', 'a', ' Left'), 5::bigint, 'a side in any case');
+select is(justpg.list_remove('l', 'b', -1), 1::bigint, 'list_remove from the tail');
+select is(array(select justpg.list_range('l')), '{a,b,c,d}', 'list_range');
+select is(justpg.list_move('l', 'done', 'right'), 'd', 'list_move');
+select is(justpg.list_trim('l', 1, -1), 1::bigint, 'list_trim');
+select is(array(select justpg.list_pop_many('l', 9)), '{b,c}', 'list_pop_many');
+select is(justpg.list_pop('l'), null, 'an empty list');
+select is(justpg.list_push_many('l', '{}'), 0::bigint, 'pushing nothing');
+select is(justpg.key_type('l'), null, 'an empty collection is no key');
+
+select is(justpg.set_add_many('s', array[repeat('x', 9000) || 'a', repeat('x', 9000) || 'b']), 2::bigint, 'long members that start alike');
+select is(justpg.set_contains('s', repeat('x', 9000) || 'b'), true, 'set_contains');
+select is(justpg.set_remove('s', repeat('x', 9000) || 'b'), true, 'set_remove');
+select is(justpg.set_pop('s'), repeat('x', 9000) || 'a', 'set_pop');
+select is_empty($$select justpg.set_members('s')$$, 'set_members');
+select justpg.set_add_many('s', array(select generate_series(1, 100)::text));
+select justpg.set_remove('s', n::text) from generate_series(2, 60) n;
+select cmp_ok((select count(*) filter (where m.name = '61')
+               from generate_series(1, 1000) n, justpg._members_at_random(justpg._named_read(0, 's', 'e'), 1 + 0 * n) m),
+              '<', 100::bigint, 'the member after a gap is drawn no more often than the rest');
+
+select is(justpg.sorted_set_add_many('z', '{b,a,c}', '{1,1,3}'), 3::bigint, 'sorted_set_add_many');
+select is(justpg.sorted_set_incr('z', 'd', 2.5), 2.5::float8, 'sorted_set_incr');
+select results_eq($$select * from justpg.sorted_set_top('z', 2)$$, $$values ('c', 3::float8), ('d', 2.5)$$, 'sorted_set_top');
+select is(array(select member from justpg.sorted_set_range('z')), '{a,b,d,c}', 'equal scores are in the order of their members');
+select is(justpg.sorted_set_rank('z', 'b', descending => true), 2::bigint, 'sorted_set_rank');
+select is(justpg.sorted_set_rank('z', 'missing'), null, 'no rank');
+select justpg.sorted_set_add('z', 'big', 1.7e308);
+select is(justpg.sorted_set_incr('z', 'big', 1.7e308), 'infinity'::float8, 'a sum too large is infinite');
+
+select throws_ok($$select justpg.list_push('z', 'a')$$, '22023', 'justpg: key holds a zset, not a list');
+select throws_ok($$select justpg.key_incr('z')$$, '22023', 'justpg: key holds a zset, not a string');
+select throws_ok($$select justpg.sorted_set_add('z', 'a', 'nan')$$, '22023', 'justpg: score must be a number, not NaN');
+select throws_ok($$select justpg.set_add('s', null)$$, '22004', 'justpg: member must not be null');
+select throws_ok($$select justpg.set_add_many('s', '{a,null}')$$, '22004', 'justpg: an entry of members must not be null');
+select throws_ok($$select justpg.hash_set_many('h', '{a}', '{}')$$, '22023');
+select throws_ok($$select justpg.list_pop('l', 'up')$$, '22023', 'justpg: side must be left or right');
+select throws_ok($$select justpg.key_get(repeat('k', 2049))$$, '54000');
+select throws_ok($$select justpg.key_get('claim', db => -2)$$, '22023', 'justpg: db must be between -1 and 15');
+
+select is(justpg.key_size('z'), 5::bigint, 'key_size');
+select justpg.key_expire('z', '1 millisecond'), pg_sleep(0.01);
+select is(justpg.key_size('z'), 0::bigint, 'a collection expires');
+select justpg.sorted_set_add('z', 'new', 1);
+select is(array(select member from justpg.sorted_set_range('z')), '{new}', 'and its members do not come back');
+select is(justpg.key_expires_at('z'), 'infinity', 'nor its expiry');
+
+select justpg.key_set('h', 'a string now'), justpg.key_delete('s'), justpg.key_delete('z'), justpg.key_delete('done');
+select justpg.set_add(key, 'a', db => -1) from unnest('{overwritten,invalidated,evicted}'::text[]) key;
+select justpg.cache_set('overwritten', 'v'), justpg.cache_delete('invalidated');
+select is(justpg.key_type('overwritten', -1), 'string', 'cache_set replaces a collection');
+select is(justpg.key_size('invalidated', -1), 0::bigint, 'cache_delete removes one');
+select justpg.configure('cache_max_size', '1');
+commit;
+call justpg.maintain();
+call justpg.maintain();
+select is_empty('select from justpg._members union all select from justpg._collections', 'upkeep leaves no member behind');
+
+-- What follows counts pages. The plans were made above, on tables that were all but empty.
+create function pages(statement text) returns integer language plpgsql as $$
+declare
+  plan json;
+begin
+  execute 'explain (analyze, buffers, format json) ' || statement into plan;
+  return (plan #>> '{0,Plan,Shared Hit Blocks}')::integer + (plan #>> '{0,Plan,Shared Read Blocks}')::integer;
+end $$;
+create table quick (statement text);
+insert into quick values
+  ($$select justpg.sorted_set_top('board')$$), ($$select justpg.sorted_set_range('board', -10)$$),
+  ($$select justpg.sorted_set_range_by_score('board', 10000, 10005)$$), ($$select justpg.sorted_set_incr('board', '5000')$$),
+  ($$select justpg.sorted_set_rank('board', '19990', descending => true)$$), ($$select justpg.key_size('board')$$),
+  ($$select justpg.sorted_set_remove('board', '7000')$$), ($$select justpg.sorted_set_pop('board')$$),
+  ($$select justpg.list_push('queue', 'v')$$), ($$select justpg.list_pop('queue')$$), ($$select justpg.list_pop_many('queue', 3, 'right')$$),
+  ($$select justpg.list_range('queue', 5000, 5009)$$), ($$select justpg.list_trim('queue', 1, -1)$$);
+vacuum analyze;
+discard plans;
+select justpg.sorted_set_add('board', n::text, n), justpg.list_push('queue', 'v') from generate_series(1, 20) n;
+select count(pages(statement)) from quick;
+
+begin;
+select count(justpg.sorted_set_add('board', n::text, n)) from generate_series(1, 5000) n;
+select cmp_ok(pages($$select justpg.sorted_set_add('board', 'one more', 0)$$), '<', 40, 'many writes in one transaction do not slow the next');
+select justpg.sorted_set_add_many('board', array_agg(n::text), array_agg(n)), justpg.list_push_many('queue', array_agg(n::text))
+from generate_series(5001, 20000) n;
+select count(justpg.list_pop_many('queue', 5000));
+select cmp_ok(pages(statement), '<', 60, statement) from quick;
+select cmp_ok(pages($$select justpg.key_delete('board')$$), '<', 60, 'deleting a large key');
+
+select * from finish();
+rollback;

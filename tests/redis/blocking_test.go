@@ -1,0 +1,77 @@
+package redis
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/justpg/justpg/internal/testdb"
+)
+
+// block sends a blocking command, and returns once the server has got as far as that command.
+func (c *client) block(command string) {
+	c.t.Helper()
+	c.send([]string{"ping"}, strings.Fields(command))
+	c.expectNext("+PONG")
+}
+
+func TestBlockedClientsAreWokenFromAnywhere(t *testing.T) {
+	t.Parallel()
+	db := testdb.New(t)
+	here, elsewhere := serve(t, db), dial(t, serve(t, db))
+	c := dial(t, here)
+
+	c.block("blpop other jobs 0")
+	c.send([]string{"echo", "sent while blocked"})
+	testdb.Exec(t, db.Pool(), "select justpg.list_push('jobs', 'from SQL')")
+	c.expectNext(`*["jobs" "from SQL"]`)
+	c.expectNext(`"sent while blocked"`)
+
+	c.block("blmove jobs working left right 0")
+	elsewhere.expect("rpush staged a", ":1")
+	elsewhere.expect("rename staged jobs", "+OK")
+	c.expectNext(`"a"`)
+	c.expect("brpop jobs 0.01", "_*")
+
+	// More of them than the pool has connections.
+	var workers []*client
+	for range 30 {
+		workers = append(workers, dial(t, here))
+		workers[len(workers)-1].block("brpop jobs 0")
+	}
+	testdb.Exec(t, db.Pool(), "select justpg.list_push_many('jobs', array(select generate_series(1, 30)::text))")
+	taken := map[string]bool{}
+	for _, worker := range workers {
+		taken[worker.read().items[1].text] = true
+	}
+	testdb.Equal(t, len(taken), 30)
+}
+
+func TestAClientThatLeavesLosesNoElement(t *testing.T) {
+	t.Parallel()
+	ctx, db := t.Context(), testdb.New(t)
+	address := serve(t, db)
+	c := dial(t, address)
+	awaitAlone := func() {
+		testdb.Eventually(t, "the other session has ended", func() bool { return strings.Count(c.do("client", "list").text, "\n") == 1 })
+	}
+
+	waiting := dial(t, address)
+	waiting.block("brpop jobs 0")
+	testdb.Check(t, waiting.Close())
+	awaitAlone()
+	c.expect("rpush jobs a b", ":2")
+
+	// This one leaves while its pop waits for a lock, so the pop goes through after it has gone.
+	tx := testdb.Must(db.Pool().Begin(ctx))(t)
+	testdb.Exec(t, tx, "select justpg.list_push('jobs', 'c')")
+	popping := dial(t, address)
+	popping.block("brpop jobs 0")
+	testdb.Check(t, popping.Close())
+	testdb.Eventually(t, "the pop waits", func() bool {
+		return testdb.Value[bool](t, db.Pool(), "select exists (select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock')")
+	})
+	c.expect("incr unrelated", ":1")
+	testdb.Check(t, tx.Commit(ctx))
+	awaitAlone()
+	c.expect("lrange jobs 0 -1", `*["a" "b" "c"]`)
+}

@@ -1,0 +1,76 @@
+package redis
+
+import (
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"testing"
+
+	goredis "github.com/redis/go-redis/v9"
+
+	"github.com/justpg/justpg/internal/redisimport"
+	"github.com/justpg/justpg/internal/resp"
+	"github.com/justpg/justpg/internal/testdb"
+)
+
+func TestImport(t *testing.T) {
+	t.Parallel()
+	db, source := testdb.New(t), realRedis(t)
+	both := pair{t, dial(t, serve(t, db)), dial(t, source)}
+	random := rand.New(rand.NewPCG(*seed, 0))
+	for _, number := range []string{"1", "0"} {
+		both.compare([][]string{{"select", number}})
+		for range 400 {
+			if command := randomCommand(random); command[0][0] != 'b' && !strings.Contains(command[0], "ex") && command[0] != "set" {
+				both.theirs.do(command...)
+			}
+		}
+	}
+	for name, command := range map[string][]string{"list": {"rpush"}, "set": {"sadd"}, "hash": {"hset"}, "zset": {"zadd"}} {
+		command = append(command, "large "+name)
+		for i := range 1200 {
+			command = append(command, strconv.Itoa(i)+".1")
+		}
+		both.theirs.do(command...)
+		both.theirs.do("expire", "large "+name, "5000")
+	}
+	both.theirs.do("set", "large string", strings.Repeat("\x00\xff", 100_000), "ex", "5000")
+	both.theirs.expect("set expiring v ex 5000", "+OK")
+	both.theirs.expect("xadd log 1 f v", `"1-0"`)
+	long := strings.Repeat("k", 2049)
+	both.theirs.do("set", long, "v")
+
+	run := func(dryRun, replace bool) (copied int, report redisimport.Report) {
+		skipped := map[string]string{}
+		report = testdb.Must(redisimport.Run(t.Context(), db, redisimport.Options{
+			Source: goredis.Options{Addr: source}, Target: resp.Config{CacheDB: new(cacheDB)}.Database, Match: "*", DryRun: dryRun, Replace: replace,
+			Progress: func(redisimport.Report) {},
+			Skipped:  func(skip redisimport.Skip) { skipped[skip.Key] = skip.Reason },
+		}))(t)
+		testdb.Equal(t, skipped, map[string]string{"log": "justpg has no type stream", long: "the key has more than 2048 bytes"})
+		for _, n := range report.Copied {
+			copied += n
+		}
+		testdb.Equal(t, copied+report.Kept+report.Skipped, report.Total)
+		return copied, report
+	}
+
+	_, planned := run(true, false)
+	both.ours.expect("dbsize", ":0")
+	all, done := run(false, false)
+	testdb.Equal(t, done, planned)
+
+	both.ours.expect("set expiring newer", "+OK")
+	both.ours.do("del", "large list")
+	again, _ := run(false, false)
+	testdb.Equal(t, again, 1)
+	both.ours.expect("get expiring", `"newer"`)
+	replaced, _ := run(false, true)
+	testdb.Equal(t, replaced, all)
+
+	both.theirs.do("del", "log", long)
+	for _, number := range []string{"1", "0"} {
+		both.compare([][]string{{"select", number}})
+		both.compareContents(200)
+	}
+}
