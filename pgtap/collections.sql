@@ -95,7 +95,7 @@ select count(justpg.sorted_set_add('board', n::text, n)) from generate_series(1,
 select cmp_ok(pages($$select justpg.sorted_set_add('board', 'one more', 0)$$), '<', 40, 'many writes in one transaction do not slow the next');
 select justpg.sorted_set_add_many('board', array_agg(n::text), array_agg(n)), justpg.list_push_many('queue', array_agg(n::text))
 from generate_series(5001, 20000) n;
-select count(justpg.list_pop_many('queue', 5000));
+select count(*) from justpg.list_pop_many('queue', 5000);
 select cmp_ok(pages(statement), '<', 60, statement) from quick;
 select cmp_ok(pages($$select justpg.key_delete('board')$$), '<', 60, 'deleting a large key');
 
