@@ -69,6 +69,12 @@ call justpg.maintain();
 call justpg.maintain();
 select is_empty('select from justpg._members union all select from justpg._collections', 'upkeep leaves no member behind');
 
+select justpg.configure('cache_max_size', '1 MB');
+select count(justpg.list_push_many('list ' || n, array_fill(repeat('x', 1000), '{100}'), db => -1)) from generate_series(1, 20) n;
+delete from justpg._cache_excess;
+call justpg.maintain();
+select is(count(*), 9::bigint, 'members count towards the size of the cache') from justpg._cache;
+
 -- What follows counts pages. The plans were made above, on tables that were all but empty.
 create function pages(statement text) returns integer language plpgsql as $$
 declare

@@ -1,6 +1,7 @@
 {{ template "functions/collections/_collection.sql" }}
 {{ template "functions/collections/_upkeep_collections.sql" }}
 {{ template "functions/collections/_member.sql" }}
+{{ template "functions/collections/_cache_members_size.sql" }}
 {{ template "functions/collections/_members_put.sql" }}
 {{ template "functions/collections/_members_delete.sql" }}
 {{ template "functions/collections/_members_in_order.sql" }}

@@ -95,7 +95,8 @@ zlexcount|zremrangebylex lex NAME NAME
 ping [VALUE]
 echo VALUE
 publish news VALUE
-get|hget|lpush|zadd|nosuchcommand
+get|hget|lpush|zadd
+nosuchcommand 1
 `), "\n")
 
 var vocabulary = map[string][]string{

@@ -13,7 +13,8 @@ declare
 begin
   return least(pg_total_relation_size('justpg._cache'),
                (select coalesce(sum(justpg._cache_entry_size(key, value, tags)), 0) / share
-                from justpg._cache tablesample system (100 * share)));
+                from justpg._cache tablesample system (100 * share)))
+       + justpg._cache_members_size();
 end $$;
 
 create or replace function justpg._upkeep_eviction(batch integer)
@@ -23,14 +24,14 @@ declare
   excess justpg._cache_excess;
   evicted integer;
 begin
-  if pg_total_relation_size('justpg._cache') <= max_size then
+  if pg_total_relation_size('justpg._cache') + pg_total_relation_size('justpg._cache_members') <= max_size then
     return 0;
   end if;
 
   -- Files that have once been large stay so, and a sample on every call would never end.
   select * into excess from justpg._cache_excess;
   if not found or excess.measured_at < clock_timestamp() - interval '3 seconds'
-     or excess.bytes <= 0 and pg_relation_size('justpg._cache') < 16777216 then
+     or excess.bytes <= 0 and pg_relation_size('justpg._cache') + pg_relation_size('justpg._cache_members') < 16777216 then
     insert into justpg._cache_excess (bytes, measured_at) values (justpg._cache_size() - max_size, clock_timestamp())
     on conflict (only_row) do update set bytes = excluded.bytes, measured_at = excluded.measured_at
     returning * into excess;
@@ -44,10 +45,11 @@ begin
     where ctid = any (array(
       select ctid
       from (select ctid, sum(size) over (rows unbounded preceding) - size as size_before
-            from (select ctid, justpg._cache_entry_size(key, value, tags) as size from justpg._cache
+            from (select ctid, justpg._cache_entry_size(key, value, tags) + coalesce(justpg._cache_collection_size(collection), 0) as size
+                  from justpg._cache
                   where db = -1 order by sweep_at limit batch for update skip locked) soonest) running
       where size_before < excess.bytes))
-    returning justpg._cache_entry_size(key, value, tags) as size)
+    returning justpg._cache_entry_size(key, value, tags) + coalesce(justpg._cache_collection_size(collection), 0) as size)
   update justpg._cache_excess set bytes = bytes - (select coalesce(sum(size), 0) from victims)
   returning (select count(*) from victims) into evicted;
   return evicted;
