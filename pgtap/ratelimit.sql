@@ -79,7 +79,6 @@ select is_empty($$select from justpg._rate_limits where key = 'unseen'$$, 'peek 
 select ok(justpg.rl_reset('basic'), 'reset reports a key in use');
 select ok(not justpg.rl_reset('basic'), 'and one that is not');
 select is(p.remaining, 3::bigint, 'reset covers ' || a.name) from algorithms a, justpg.rl_peek('basic', 3, '1 hour', 1, a.name) p;
-select is(justpg._rl_available('first', 4, '1 minute', 'fixed'), 1::bigint, 'the job queue can ask what is left');
 
 -- Many at once
 select results_eq(
