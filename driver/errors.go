@@ -3,6 +3,7 @@ package driver
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -65,7 +66,7 @@ func isContention(err error) bool {
 // isCallersFault says whether one argument of a merged statement can have caused err.
 func isCallersFault(err error) bool {
 	code := sqlState(err)
-	return code != "" && strings.Contains("22 23 54 55 P0", code[:2])
+	return code != "" && slices.Contains([]string{"22", "23", "54", "55", "P0"}, code[:2])
 }
 
 // withoutURL keeps a malformed URL out of its error: pgx cannot always find the password in one to hide it.

@@ -146,6 +146,7 @@ from (values
   ($$cache_set(null, 'v')$$, '22004', 'key must not be null'),
   ($$cache_set('k', repeat('x', 67108865))$$, '54000', 'value has 67108865 bytes; the limit is 67108864'),
   ($$cache_set('k', 'v', '0')$$, '22023', 'ttl must be positive and at most 1000 years'),
+  ($$cache_set('k', 'v', '-1 year 361 days')$$, '22023', 'ttl must be positive and at most 1000 years'),
   ($$cache_set('k', 'v', tags => '{null}')$$, '22004', 'tag must not be null'),
   ($$cache_set('k', 'v', tags => array[repeat('t', 256)])$$, '54000', 'tag has 256 bytes; the limit is 255'),
   ($$cache_set_many('{k,l}', '{1}')$$, '22023', 'values has 1 entries, but must have 2, like the other arrays'),
