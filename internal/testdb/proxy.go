@@ -24,7 +24,7 @@ type Proxy struct {
 
 type link struct {
 	client, server net.Conn
-	stalled        atomic.Bool
+	stalled, muted atomic.Bool
 }
 
 // NewProxy forwards a loopback port to the server of url until the test ends.
@@ -77,6 +77,9 @@ func (l *link) forward(from, to net.Conn) {
 		if l.stalled.Load() {
 			return
 		}
+		if err == nil && to == l.client && l.muted.Load() {
+			continue
+		}
 		if _, writeErr := to.Write(buffer[:n]); err != nil || writeErr != nil {
 			l.close()
 			return
@@ -105,6 +108,15 @@ func (p *Proxy) Stall() {
 	defer p.mu.Unlock()
 	for l := range p.links {
 		l.stalled.Store(true)
+	}
+}
+
+// Mute discards the server's replies on the connections that are open now. It still gets their requests.
+func (p *Proxy) Mute() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for l := range p.links {
+		l.muted.Store(true)
 	}
 }
 

@@ -1,0 +1,76 @@
+//go:build unix
+
+package faults
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/justpg/justpg/internal/testdb"
+)
+
+// Below the 30 seconds after which the driver's own calls time out, so that waiting for those does not pass.
+const resumeLimit = 25 * time.Second
+
+// awaitResumption waits until everything works again in every process, and returns how long after healed that was.
+func (c *cluster) awaitResumption(healed time.Time) time.Duration {
+	for ; ; time.Sleep(100 * time.Millisecond) {
+		for name, p := range c.processes {
+			select {
+			case <-p.exited:
+				c.Fatalf("%s ended by itself: %v", name, p.ProcessState)
+			default:
+			}
+		}
+		missing := c.notResumed(healed)
+		if len(missing) == 0 {
+			return time.Since(healed)
+		}
+		if time.Since(healed) > resumeLimit {
+			c.Fatalf("not resumed:\n%s", strings.Join(missing[:min(len(missing), 30)], "\n"))
+		}
+	}
+}
+
+func (c *cluster) notResumed(healed time.Time) (missing []string) {
+	// Each activity must succeed with a call made, or a record written, since the fault.
+	fresh := groupBy(c.ledger.of(tried), byID)
+	for _, kinds := range [][]string{{wroteOrder, rolledBack}, {wroteJob}, {wroteEntry}, {wroteSession}, {wroteKey}, {wroteElement}, {wroteMessage},
+		{started}, {followed}, {consumed}, {heard}, {allowed, denied}, {locked}, {updated}, {fetched}, {nearHit}} {
+		resumed := map[int]bool{}
+		for _, e := range c.ledger.of(kinds...) {
+			if write, ok := fresh[e.ID]; ok {
+				e.Began = write[0].Began
+			}
+			resumed[e.Life] = resumed[e.Life] || e.Began.After(healed)
+		}
+		for _, name := range programNames {
+			if !resumed[c.processes[name].life] {
+				missing = append(missing, fmt.Sprintf("%s has no %q", name, kinds))
+			}
+		}
+	}
+	if len(missing) > 0 {
+		return missing
+	}
+
+	// What was acknowledged before then must get done.
+	for _, name := range programNames {
+		done := map[string]bool{}
+		for _, e := range c.ledger.of(consumed) {
+			done[e.ID] = done[e.ID] || e.Program == name
+		}
+		for _, e := range c.ledger.of(wroteOrder, wroteEntry) {
+			if e.Began.Before(healed) && !done[e.ID] {
+				missing = append(missing, fmt.Sprintf("%s has not consumed %s", name, e.ID))
+			}
+		}
+	}
+	missing = append(missing, column[string](c,
+		"select format('job %s is %s: %s', id, state, errors) from justpg.jobs where state <> 'completed' and created_at < $1", healed)...)
+	if !testdb.Value[bool](c, c.admin(), "select every(coalesce(ran_at > $1, false) and failing_since is null) from justpg.upkeep_status()", healed) {
+		missing = append(missing, "upkeep has not run")
+	}
+	return missing
+}
