@@ -86,7 +86,7 @@ func (l *lane[Out]) send(ctx context.Context, calls []*call[Out], lockWait time.
 	}
 	for attempt := 1; l.core.ctx.Err() == nil; attempt++ {
 		owners, rows = l.op.owners(calls), 0
-		err := pgxQuerier{l.core.pool}.query(ctx, sql, args, each)
+		err := l.core.queryPool(ctx, sql, args, each)
 		switch {
 		case err == nil && each != nil && rows != len(owners):
 			return fmt.Errorf("justpg: %s returned %d rows for %d calls", l.name, rows, len(owners))

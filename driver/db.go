@@ -46,6 +46,7 @@ type core struct {
 	options
 	pool          *pgxpool.Pool
 	ownsPool      bool
+	underWay      underWay
 	lanes         sync.Map // *operation[Out] → *lane[Out]
 	listener      *listener
 	near          *nearCache // nil without WithNearCache
@@ -71,6 +72,7 @@ func Open(ctx context.Context, url string, opts ...Option) (*DB, error) {
 	if !strings.Contains(url, "pool_max_conns") {
 		config.MaxConns = max(config.MaxConns, 10)
 	}
+	limitSilence(config)
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -43,6 +44,8 @@ type listener struct {
 	config *pgx.ConnConfig // nil to connect as the pool does
 	relay  *relay
 	subs   *subscriptions
+	// silenced is set from a silence until the server is reached again.
+	silenced bool
 
 	mu sync.Mutex
 	// all says of each watcher whether it has been told that listening has begun.
@@ -103,8 +106,6 @@ func (l *listener) edit(w *watcher, present bool) {
 
 // connect opens a connection outside the pool, the way that the pool would.
 func (l *listener) connect(ctx context.Context, name string, hear pgconn.NotificationHandler) (*pgconn.PgConn, error) {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
 	pool := l.core.pool.Config()
 	config := pool.ConnConfig
 	if l.config != nil {
@@ -116,6 +117,7 @@ func (l *listener) connect(ctx context.Context, name string, hear pgconn.Notific
 	}
 	config.RuntimeParams["application_name"] = name
 	config.OnNotification = hear
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectLimit)
 	// Interrupting a wait must not send a cancel request, which could hit the next statement.
 	config.BuildContextWatcherHandler = deadlineWatcher
 	return pgconn.ConnectConfig(ctx, &config.Config)
@@ -127,6 +129,7 @@ func (l *listener) run() {
 	for delay := time.Duration(0); sleep(ctx, delay); {
 		began := time.Now()
 		err := l.serve(ctx)
+		l.silenced = l.silenced || errors.Is(err, errSilence) || errors.Is(err, context.DeadlineExceeded)
 		if ctx.Err() != nil {
 			return
 		}
@@ -174,8 +177,9 @@ func (l *listener) poll(ctx context.Context) {
 func (l *listener) serve(ctx context.Context) error {
 	ctx, hangUp := context.WithCancelCause(ctx)
 	defer hangUp(nil)
-	silence := time.AfterFunc(silenceLimit, func() { hangUp(errors.New("the server has stopped answering")) })
+	silence := time.AfterFunc(silenceLimit, func() { hangUp(errSilence) })
 	defer silence.Stop()
+	silence.Stop() // Connecting has a limit for each host.
 
 	asking := true
 	conn, err := l.connect(ctx, "justpg listener", func(_ *pgconn.PgConn, n *pgconn.Notification) {
@@ -195,6 +199,10 @@ func (l *listener) serve(ctx context.Context) error {
 	defer closeConn(conn)
 	if encoding := conn.ParameterStatus("client_encoding"); encoding != "UTF8" && encoding != "SQL_ASCII" {
 		return fmt.Errorf("justpg: Go's text is UTF-8, but the pool speaks %s; add client_encoding=UTF8 to its URL", encoding)
+	}
+	if l.silenced {
+		l.silenced = false
+		l.core.spawn(l.core.cutSilentConnections)
 	}
 	silence.Reset(silenceLimit + probeWait)
 	if err := l.probe(ctx, conn); err != nil {

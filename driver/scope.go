@@ -56,7 +56,7 @@ func (s scope) query(ctx context.Context, sql string, args []any, each func(scan
 	}
 	for attempt := 1; ; attempt++ {
 		gotRows := false
-		err := pgxQuerier{s.core.pool}.query(ctx, sql, args, func(row scanner) error {
+		err := s.core.queryPool(ctx, sql, args, func(row scanner) error {
 			if each == nil {
 				return nil
 			}

@@ -111,6 +111,18 @@ func (p *Proxy) Stall() {
 	}
 }
 
+// DropStalled closes the connections that were stalled, as the server's TCP keepalives would in the end.
+func (p *Proxy) DropStalled() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for l := range p.links {
+		if l.stalled.Load() {
+			l.close()
+			delete(p.links, l)
+		}
+	}
+}
+
 // Mute discards the server's replies on the connections that are open now. It still gets their requests.
 func (p *Proxy) Mute() {
 	p.mu.Lock()

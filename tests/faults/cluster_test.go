@@ -72,7 +72,7 @@ func newCluster(t *testing.T, random *rand.Rand) *cluster {
 			logs, _ := filepath.Glob(filepath.Join(c.dir, "*.log"))
 			for _, path := range append(logs, filepath.Join(c.server.Dir, "log")) {
 				text, _ := os.ReadFile(path)
-				t.Logf("the end of %s:\n%s", filepath.Base(path), text[max(0, len(text)-3000):])
+				t.Logf("the end of %s:\n%s", filepath.Base(path), text[max(0, len(text)-1500):])
 			}
 		}
 		testdb.Check(t, c.server.Stop())

@@ -67,7 +67,7 @@ var faults = map[string]func(*cluster){
 		c.pause(100*time.Millisecond, 500*time.Millisecond)
 		c.primaryProxy().Drop()
 	},
-	// Nothing ever closes these connections for the programs.
+	// Nothing closes these connections until the programs have resumed.
 	"stalled connections": func(c *cluster) { c.primaryProxy().Stall() },
 	"exhausted pool": func(c *cluster) {
 		before := len(c.ledger.of(starved))

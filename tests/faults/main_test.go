@@ -53,6 +53,7 @@ func TestFaults(t *testing.T) {
 		healed := time.Now()
 		c.check()
 		t.Logf("resumed after %s in %d ms", name, c.awaitResumption(healed).Milliseconds())
+		c.primaryProxy().DropStalled()
 	}
 	c.check()
 	t.Logf("seed %d, %d faults: %v", *seed, *count, c.ledger.totals())

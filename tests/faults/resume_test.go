@@ -10,7 +10,7 @@ import (
 	"github.com/justpg/justpg/internal/testdb"
 )
 
-// Below the 30 seconds after which the driver's own calls time out, so that waiting for those does not pass.
+// Below the 30 seconds after which the driver's own calls time out, so that waiting for that does not pass.
 const resumeLimit = 25 * time.Second
 
 // awaitResumption waits until everything works again in every process, and returns how long after healed that was.

@@ -1,0 +1,52 @@
+package tests
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/justpg/justpg/internal/pgserver"
+	"github.com/justpg/justpg/internal/testdb"
+)
+
+func TestSilentNetworkEndsCallsThatHaveNoDeadlineAndSparesSlowOnes(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	proxy := testdb.NewProxy(t, url)
+	db := testdb.Open(t, pgserver.With(proxy.URL, "pool_max_conns", "3"))
+	subscribe(t, db, "news")
+	testdb.Check(t, db.Cache.Set(t.Context(), "k", []byte("v"), 0))
+	holder := beginOn(t, url, "")
+	testdb.Exec(t, holder, "lock table justpg._locks")
+
+	// One call is lost on its way, and one waits in the server, on a connection that is newer than the silence.
+	proxy.Stall()
+	lost, slow := make(chan error, 1), make(chan error, 1)
+	go func() { lost <- db.Cache.Invalidate(context.Background(), "tag") }()
+	testdb.Eventually(t, "the call has its connection", func() bool { return len(lost) > 0 || db.Pool().Stat().AcquiredConns() > 0 })
+	db.Pool().Reset()
+	go func() {
+		_, _, err := db.Locks.TryAcquire(context.Background(), "lock", 1<<40)
+		slow <- err
+	}()
+
+	testdb.Eventually(t, "the lost call ends", func() bool { return len(lost) > 0 })
+	testdb.Equal(t, cached(t, db, "k"), "v")
+	testdb.Check(t, holder.Commit(t.Context()))
+	testdb.Check(t, <-slow)
+}
+
+func TestSilentFirstHostIsPassedOver(t *testing.T) {
+	t.Parallel()
+	silent := testdb.Must(net.Listen("tcp", "127.0.0.1:0"))(t)
+	defer silent.Close()
+	c := testdb.Must(pgx.ParseConfig(testdb.NewProxy(t, testdb.URL(t)).URL))(t)
+	db := testdb.Open(t, fmt.Sprintf("host=127.0.0.1,127.0.0.1 port=%d,%d user=%s password='%s' dbname=%s sslmode=disable",
+		silent.Addr().(*net.TCPAddr).Port, c.Port, c.User, c.Password, c.Database))
+	news := subscribe(t, db, "news")
+	testdb.Check(t, db.Events.Publish(t.Context(), "news", []byte("here")))
+	expectMessages(t, news, "here")
+}
