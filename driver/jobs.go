@@ -93,8 +93,8 @@ func (j Jobs) EnqueueMany(ctx context.Context, jobs []NewJob, opts ...JobOption)
 		override(&uniqueKeys, n, i, job.UniqueKey)
 		override(&groupKeys, n, i, job.GroupKey)
 	}
-	return queryAll[int64](ctx, j.scope, nil,
-		"select id from justpg.job_enqueue_many("+enqueueArrays+", $11::bigint[], $12::boolean, $13::bigint, $14::text) id",
+	return queryOne[[]int64](ctx, j.scope, nil,
+		"select array(select justpg.job_enqueue_many("+enqueueArrays+", $11::bigint[], $12::boolean, $13::bigint, $14::text))",
 		queues, payloads, runAts, repeated(nullIfZero(o.delay), n), priorities, repeated(o.maxAttempts, n),
 		uniqueKeys, groupKeys, repeated(o.timeout, n), repeated(o.metadataJSON, n),
 		o.dependsOn, o.debounce, o.batch, o.onParentFailure)

@@ -142,11 +142,14 @@ create table justpg._queues (
   retention interval
 );
 
--- Written by every lease that counts running jobs, so that one with an older snapshot fails rather than miscounts.
+-- A queue's newest row is written by every lease that counts running jobs, so that one with an older snapshot
+-- fails rather than miscounts. leases is in the key so that the newest version is found first.
 create table justpg._queue_gates (
-  queue text collate "C" primary key,
-  leases bigint not null default 1
-) with (fillfactor = 10);
+  queue text collate "C",
+  leases bigint,
+  running bigint[], -- includes every running job; null if they are many or not known
+  primary key (queue, leases)
+) with (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000, vacuum_truncate = off);
 
 create table justpg._job_schedules (
   name text collate "C" primary key,
@@ -183,6 +186,7 @@ create type justpg._job_cursor as (
   at timestamptz, -- null while scanning from the start
   id bigint,
   scanned_at timestamptz, -- when the last scan from the start began
+  scan_took interval,
   rescan_at timestamptz,
   pages_before bigint
 );

@@ -126,3 +126,29 @@ func TestJobLeaseStaysCheapAndMissesNothingBehindAnOldSnapshot(t *testing.T) {
 		})
 	}
 }
+
+func TestJobConcurrencyStaysCheapAndExactBehindAnOldSnapshot(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	a, b := testdb.Connect(t, url), testdb.Connect(t, url)
+	const work = "select justpg.job_complete(id, token) from justpg.job_lease('q')"
+	testdb.Exec(t, a, "select justpg.queue_configure('q', concurrency => 5)")
+	testdb.Exec(t, a, enqueueSeries(20, ""))
+	before := usualPages(t, a, work)
+
+	testdb.Exec(t, beginOn(t, url, pgx.RepeatableRead), "select 1")
+	for _, sql := range []string{
+		"select justpg.queue_configure('q')", enqueueSeries(30_000, ""), finishLeased, "select pg_sleep(0.11)",
+		enqueueSeries(100, ""), "select justpg.job_lease('q')", "select justpg.queue_configure('q', concurrency => 5)",
+	} {
+		testdb.Exec(t, a, sql)
+	}
+	if after := usualPages(t, a, work); after > 3*before+30 {
+		t.Errorf("went from %d pages to %d", before, after)
+	}
+	leased := 0
+	for _, conn := range []*pgx.Conn{b, a, b, a, b, a, b, a} {
+		leased += testdb.Value[int](t, conn, "select count(*) from justpg.job_lease('q')")
+	}
+	testdb.Equal(t, leased, 4)
+}

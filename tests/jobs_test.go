@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
 
 	"github.com/justpg/justpg/driver"
 	"github.com/justpg/justpg/internal/pgserver"
@@ -219,4 +220,28 @@ func TestJobListsAndSettings(t *testing.T) {
 	next := testdb.Must(db.Jobs.Schedule(ctx, schedule))(t)
 	testdb.Equal(t, testdb.Must(db.Jobs.Schedules(ctx))(t), []driver.ScheduleInfo{{Schedule: schedule, Payload: json.RawMessage("{}"), NextRunAt: next}})
 	testdb.Equal(t, testdb.Must(db.Jobs.Unschedule(ctx, "s"))(t), true)
+}
+
+func TestJobsInADatabaseSQLTransaction(t *testing.T) {
+	t.Parallel()
+	db, ctx := testdb.New(t), t.Context()
+	pool := stdlib.OpenDBFromPool(db.Pool())
+	defer pool.Close()
+	tx := testdb.Must(pool.BeginTx(ctx, nil))(t)
+	in := db.WithSQLTx(tx)
+
+	parent := enqueueJob(t, in, 1, driver.JobTimeout(time.Hour), driver.JobUnique("k"), driver.JobMetadata(map[string]string{"a": "b"}))
+	children := testdb.Must(in.Jobs.EnqueueMany(ctx, []driver.NewJob{{Queue: "q", Payload: `"\`, Priority: 1, RunAt: time.Unix(1, 0)}, {Queue: "q"}},
+		driver.JobDependsOn(parent), driver.JobMaxAttempts(2)))(t)
+	job := nextJob(t, in)
+	testdb.Equal(t, []any{job.ID, job.Timeout, job.Metadata}, []any{parent, time.Hour, map[string]string{"a": "b"}})
+	testdb.Check(t, in.Jobs.Complete(ctx, job))
+	job = nextJob(t, in)
+	testdb.Equal(t, []any{job.ID, string(job.Payload)}, []any{children[0], `"\"\\"`})
+	testdb.Check(t, in.Jobs.Fail(ctx, job, driver.Permanent(errors.New("no"))))
+	testdb.Equal(t, testdb.Must(in.Jobs.RedriveQueue(ctx, "q"))(t), 1)
+	testdb.Equal(t, testdb.Must(in.Jobs.Parents(ctx, job.ID))(t), []driver.JobParent{{ID: parent, State: driver.JobCompleted}})
+
+	testdb.Check(t, tx.Rollback())
+	testdb.Equal(t, testdb.Value[int](t, db.Pool(), "select count(*) from justpg.jobs"), 0)
 }

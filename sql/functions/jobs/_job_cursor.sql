@@ -34,20 +34,23 @@ begin
   if saved <> '' then
     resumed := jsonb_populate_record(resumed, saved::jsonb);
     if resumed.line = line and resumed.rescan_at > clock_timestamp()
-       and not (thorough and resumed.rescan_at - resumed.scanned_at < interval '50 milliseconds') then
+       and not (thorough and resumed.scan_took < interval '2 milliseconds') then
       return resumed;
     end if;
   end if;
-  return (line, null::integer, null::timestamptz, null::bigint, clock_timestamp(), null::timestamptz,
-          justpg._job_pages_read());
+  return (line, null::integer, null::timestamptz, null::bigint, clock_timestamp(), null::interval,
+          null::timestamptz, justpg._job_pages_read());
 end $$;
 
 -- Returns whether a cursor is kept: only where the scan read more pages than its rows explain.
+-- Groups' lines are many, so they share one budget of time.
 create or replace function justpg._job_cursor_save(
-  scan justpg._job_cursor, expected_pages integer, rank integer, at timestamptz, id bigint
+  scan justpg._job_cursor, expected_pages integer, rank integer, at timestamptz, id bigint,
+  of_group boolean default false
 ) returns boolean language plpgsql as $$
 declare
   pages bigint;
+  budget_from timestamptz;
 begin
   if scan.at is null then
     pages := justpg._job_pages_read() - scan.pages_before;
@@ -55,9 +58,12 @@ begin
       return false;
     end if;
     -- The bound by pages leaves out planning and time spent off the processor.
-    scan.rescan_at := clock_timestamp()
-      + 20 * least(clock_timestamp() - scan.scanned_at, pages * interval '50 microseconds');
+    scan.scan_took := least(clock_timestamp() - scan.scanned_at, pages * interval '50 microseconds');
+    budget_from := case when of_group then nullif(current_setting('justpg.job_group_rescans', true), '')::jsonb #>> '{}' end;
+    scan.rescan_at := least(greatest(budget_from, clock_timestamp()), clock_timestamp() + interval '5 seconds')
+      + 20 * scan.scan_took;
+    perform set_config('justpg.job_group_rescans', to_jsonb(scan.rescan_at)::text, false) where of_group;
   end if;
-  scan := (scan.line, rank, at, id, scan.scanned_at, scan.rescan_at, null::bigint);
+  scan := (scan.line, rank, at, id, scan.scanned_at, scan.scan_took, scan.rescan_at, null::bigint);
   return set_config(justpg._job_cursor_setting(scan.line), to_jsonb(scan)::text, false) is not null;
 end $$;

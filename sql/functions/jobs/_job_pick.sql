@@ -53,7 +53,7 @@ begin
       horizon := clock_timestamp() - justpg._job_cursor_lag();
       kept := justpg._job_cursor_save(scan, 8 + coalesce(cardinality(picked.places), 0) / 40,
         coalesce(picked.rank, case when band = 2 then 0 else last_rank + 1 end),
-        least(picked.run_at, horizon), case when picked.run_at < horizon then picked.id else 0 end);
+        least(picked.run_at, horizon), case when picked.run_at < horizon then picked.id else 0 end, group_key <> '');
 
       if kept and scan.at is not null then
         resumed := true;

@@ -1,20 +1,29 @@
 -- Leases that count against a limit or move the groups' line go one at a time. This gives up after a
 -- moment, so that a lease left in an open transaction makes others come back later instead of hang.
-create or replace function justpg._queue_enter(settings justpg._queues)
+create or replace function justpg._queue_enter(queue text)
 returns boolean language plpgsql as $$
 declare
   deadline constant timestamptz := clock_timestamp() + interval '200 milliseconds';
 begin
-  while not pg_try_advisory_xact_lock(justpg._lock_class('queue'), hashtext(settings.queue)) loop
+  while not pg_try_advisory_xact_lock(justpg._lock_class('queue'), hashtext(queue)) loop
     if clock_timestamp() > deadline then
       return false;
     end if;
     perform pg_sleep(0.001);
   end loop;
-
-  if settings.concurrency is not null or settings.group_concurrency is not null then
-    insert into justpg._queue_gates as g (queue) values (settings.queue)
-    on conflict (queue) do update set leases = g.leases + 1;
-  end if;
   return true;
+end $$;
+
+create or replace function justpg._queue_record_lease(queue text, running bigint[])
+returns void language plpgsql as $$
+#variable_conflict use_variable
+begin
+  running := case when cardinality(running) <= 240 then running end;
+  update justpg._queue_gates g set leases = g.leases + 1, running = running
+  where g.ctid = (select g.ctid from justpg._queue_gates g where g.queue = queue order by g.leases desc limit 1);
+  if not found then
+    -- A row that this snapshot cannot see may have moved on, so the first one stays to be collided with.
+    insert into justpg._queue_gates (queue, leases, running) values (queue, 0, null), (queue, 1, running)
+    on conflict do nothing;
+  end if;
 end $$;

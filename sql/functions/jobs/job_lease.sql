@@ -1,3 +1,52 @@
+create or replace function justpg._job_start_ungrouped(queue text, wanted integer, lease interval)
+returns setof justpg._leased_job language plpgsql as $$
+declare
+  taken record;
+begin
+  while wanted > 0 loop
+    taken := justpg._job_take(queue, '', wanted);
+    if taken.places <> '{}' then
+      return query select * from justpg._job_start(taken.places, lease);
+      wanted := wanted - cardinality(taken.places);
+    end if;
+    exit when not taken.passed_over;
+  end loop;
+end $$;
+
+-- Starts jobs within the queue's limits, groups first. The caller has entered the queue.
+create or replace function justpg._job_start_within_limits(
+  settings justpg._queues, first_turn timestamptz, wanted integer, lease interval
+) returns setof justpg._leased_job language plpgsql as $$
+declare
+  limits constant record := justpg._queue_room(settings);
+  room constant integer := least(wanted, limits.room);
+  job justpg._leased_job;
+  started bigint[] := '{}';
+begin
+  if first_turn is not null then
+    for job in select * from justpg._job_take_turns(settings, first_turn, room, lease) loop
+      started := array_append(started, job.id);
+      return next job;
+    end loop;
+  end if;
+  for job in select * from justpg._job_start_ungrouped(settings.queue, room - cardinality(started), lease) loop
+    started := array_append(started, job.id);
+    return next job;
+  end loop;
+  if cardinality(started) = 0 then
+    return;
+  end if;
+
+  if settings.concurrency is not null or settings.group_concurrency is not null then
+    perform justpg._queue_record_lease(settings.queue,
+      case when limits.running is not null then limits.running || started end);
+  end if;
+  if settings.rate is not null then
+    perform justpg.rl_hit(justpg._job_rate_key(settings.queue, ''), settings.rate, settings.rate_period,
+                          cardinality(started), settings.rate_algorithm);
+  end if;
+end $$;
+
 create or replace function justpg._job_lease(queue text, count integer, lease interval)
 returns setof justpg._leased_job language plpgsql as $$
 #variable_conflict use_variable
@@ -5,12 +54,9 @@ declare
   settings justpg._queues;
   first_turn timestamptz;
   limited boolean;
-  room integer;
-  started integer := 0;
-  taken record;
 begin
   queue := justpg._valid_name('queue', queue);
-  room := justpg._in_range('count', count, 1, 100000);
+  count := justpg._in_range('count', count, 1, 100000);
   lease := justpg._valid_duration('lease', lease);
 
   first_turn := justpg._job_run_timers(queue, greatest(1000, 2 * count));
@@ -21,30 +67,10 @@ begin
   settings.queue := queue;
   limited := settings.concurrency is not null or settings.rate is not null;
 
-  if limited or first_turn is not null then
-    if justpg._queue_enter(settings) then
-      room := least(room, (justpg._queue_room(settings)).room);
-      if first_turn is not null then
-        return query select * from justpg._job_take_turns(settings, first_turn, room, lease);
-        get diagnostics started = row_count;
-      end if;
-    elsif limited then
-      return;
-    end if;
-  end if;
-
-  while started < room loop
-    taken := justpg._job_take(queue, '', room - started);
-    if taken.places <> '{}' then
-      return query select * from justpg._job_start(taken.places, lease);
-      started := started + cardinality(taken.places);
-    end if;
-    exit when not taken.passed_over;
-  end loop;
-
-  if settings.rate is not null and started > 0 then
-    perform justpg.rl_hit(justpg._job_rate_key(queue, ''), settings.rate, settings.rate_period, started,
-                          settings.rate_algorithm);
+  if (limited or first_turn is not null) and justpg._queue_enter(queue) then
+    return query select * from justpg._job_start_within_limits(settings, first_turn, count, lease);
+  elsif not limited then
+    return query select * from justpg._job_start_ungrouped(queue, count, lease);
   end if;
 end $$;
 

@@ -6,7 +6,7 @@ create or replace function justpg.queue_configure(
 ) returns void language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_variable
 declare
-  old_group_limits text;
+  was justpg._queues;
 begin
   queue := justpg._valid_name('queue', queue);
   perform justpg._in_range(l.name, l.value, 1, 2147483647)
@@ -22,8 +22,7 @@ begin
   rate_algorithm := justpg._valid_choice('rate_algorithm', coalesce(rate_algorithm, 'sliding'), '{sliding,fixed,bucket}');
 
   insert into justpg._queues (queue) values (queue) on conflict do nothing;
-  select (q.group_concurrency, q.group_rate, q.group_rate_period)::text into old_group_limits
-  from justpg._queues q where q.queue = queue for update;
+  select * into was from justpg._queues q where q.queue = queue for update;
 
   update justpg._queues q
   set concurrency = concurrency, group_concurrency = group_concurrency, rate = rate, rate_period = rate_period,
@@ -31,8 +30,13 @@ begin
     backoff = backoff, max_backoff = max_backoff, retention = retention
   where q.queue = queue;
 
+  -- Leases under no limit kept no list of what they started.
+  if was.concurrency is null and concurrency is not null then
+    update justpg._queue_gates g set running = null where g.queue = queue and g.running is not null;
+  end if;
   -- Groups that the old limits sent out of line get a turn under the new ones.
-  if old_group_limits <> (group_concurrency, group_rate, group_rate_period)::text then
+  if (was.group_concurrency, was.group_rate, was.group_rate_period)
+     is distinct from (group_concurrency, group_rate, group_rate_period) then
     perform justpg._job_announce(array_agg(queue), array_agg(g.group_key))
     from (select distinct j.group_key from justpg._jobs j where j.due_at is null and j.queue = queue and j.group_key > '') g;
   end if;
