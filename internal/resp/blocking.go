@@ -43,9 +43,9 @@ func (s *session) block(r request) {
 	w := s.waiters.join(sources)
 	defer s.waiters.leave(w)
 
-	left, stopWatching := s.socket.watch()
+	left := s.socket.startReading()
 	reply := s.await(r, w, timeout, left)
-	stopWatching()
+	s.socket.stopReading(left)
 
 	if s.closing = reply == nil || s.socket.ended != nil; !s.closing {
 		s.reply(reply)

@@ -5,10 +5,11 @@ import (
 	"errors"
 	"net"
 	"os"
+	"sync"
 	"time"
 )
 
-// writeStallAfter is when a write is taken to be waiting for a client that is itself still writing.
+// writeStallAfter is the latest that a write is taken to be waiting for a client that is itself still writing.
 const writeStallAfter = 50 * time.Millisecond
 
 var errBacklogFull = errors.New("the client sent too much while it was waiting or not reading")
@@ -21,15 +22,22 @@ type socket struct {
 	ended      error
 	maxBacklog int
 
-	stall     *time.Timer
-	stallRead chan struct{}
+	// stall is left running between writes: setting a timer for each would cost a system call.
+	stall          *time.Timer
+	mu             sync.Mutex
+	armed, sending bool
+	// stalled is not nil once a write is being read behind, and is closed when that reading stops.
+	stalled chan struct{}
 }
 
 func newSocket(conn net.Conn) *socket {
-	s := &socket{Conn: conn, stallRead: make(chan struct{}, 1)}
+	s := &socket{Conn: conn}
 	s.stall = time.AfterFunc(time.Hour, func() {
-		s.readAhead()
-		s.stallRead <- struct{}{}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.armed = false; s.sending {
+			s.stalled = s.startReading()
+		}
 	})
 	s.stall.Stop()
 	return s
@@ -52,22 +60,33 @@ func (s *socket) Read(p []byte) (int, error) {
 // send writes replies. Many clients write a whole pipeline before they read, and would wait for
 // ever on a server that had stopped reading.
 func (s *socket) send(replies []byte) error {
-	s.stall.Reset(writeStallAfter)
+	s.mu.Lock()
+	if s.sending = true; !s.armed {
+		s.armed = true
+		s.stall.Reset(writeStallAfter)
+	}
+	s.mu.Unlock()
+
 	_, err := s.Write(replies)
-	if !s.stall.Stop() {
-		s.stopReading(s.stallRead)
+
+	s.mu.Lock()
+	stalled := s.stalled
+	s.sending, s.stalled = false, nil
+	s.mu.Unlock()
+	if stalled != nil {
+		s.stopReading(stalled)
 	}
 	return err
 }
 
-// watch reads ahead until stop is called, and closes left if the client goes away first.
-func (s *socket) watch() (left <-chan struct{}, stop func()) {
-	done := make(chan struct{})
+// startReading reads ahead until stopReading. done is closed before that only if the client goes away.
+func (s *socket) startReading() (done chan struct{}) {
+	done = make(chan struct{})
 	go func() {
 		defer close(done)
 		s.readAhead()
 	}()
-	return done, func() { s.stopReading(done) }
+	return done
 }
 
 func (s *socket) readAhead() {

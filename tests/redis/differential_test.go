@@ -57,6 +57,11 @@ type pair struct {
 
 func (p pair) compare(commands [][]string) {
 	p.t.Helper()
+	defer func() {
+		if p.t.Failed() {
+			p.t.Logf("in the pipeline %.20q", commands)
+		}
+	}()
 	p.ours.send(commands...)
 	p.theirs.send(commands...)
 	for _, command := range commands {

@@ -3,13 +3,13 @@ returns setof bytea language plpgsql stable security definer set search_path = p
 #variable_conflict use_variable
 begin
   -- The kind comes first in the same column, which costs less than a join to return two.
-  if justpg._valid_db(db) < 0 then
+  if db = -1 then
     return query select (select case when e.kind = 's' then 's'::bytea || e.value else '-' end
                          from justpg._live_cache e where e.key = wanted.key)
                  from (select unnest(justpg._valid_array('keys', keys))) wanted(key);
   else
     return query select (select case when e.kind = 's' then 's'::bytea || e.value else '-' end
-                         from justpg._live_durable e where e.key = wanted.key and e.db = db::smallint)
+                         from justpg._live_durable e where e.key = wanted.key and e.db = justpg._valid_db(db))
                  from (select unnest(justpg._valid_array('keys', keys))) wanted(key);
   end if;
 end $$;
