@@ -45,7 +45,7 @@ var (
 	redisWrites = newRedisWrites(min(max(runtime.GOMAXPROCS(0)/2, 1), 4))
 	// NOTIFY folds repeats within a transaction, so calls that publish do not share one.
 	redisPublish = &operation[[][]byte]{one: redisRunSQL, many: redisRunSQL, lists: true, columns: appendRow,
-		locks: firstHeldKey, distinct: func([]any) uint64 { return 0 }}
+		locks: onlyHeldKey, distinct: func([]any) uint64 { return 0 }}
 
 	redisGets, redisSets = newRedisStrings()
 )
@@ -53,7 +53,7 @@ var (
 func newRedisWrites(lanes int) (all []*operation[[][]byte]) {
 	for range lanes {
 		all = append(all, &operation[[][]byte]{one: redisRunSQL, many: redisRunSQL, lists: true, columns: appendRow,
-			locks: firstHeldKey, serial: true})
+			locks: onlyHeldKey, serial: true})
 	}
 	return all
 }
@@ -65,16 +65,19 @@ func newRedisStrings() (gets map[int16]*operation[[][]byte], sets map[int16]*ope
 		gets[db] = &operation[[][]byte]{one: get, many: get, lists: true, columns: appendRow, idempotent: true}
 		set := fmt.Sprintf("select justpg.redis_set($1::bytea[], $2::bytea[], $3::bigint[], %d)", db)
 		sets[db] = &operation[none]{one: set, many: set, lists: true,
-			locks: func(args []any) string { return string(args[0].([][]byte)[0]) }}
+			locks: func(args []any) string { return onlyKey(args[0].([][]byte)) }}
 	}
 	return gets, sets
 }
 
-func firstHeldKey(args []any) string {
-	if keys := args[6].([][]byte); len(keys) > 0 {
-		return string(keys[0])
+func onlyHeldKey(args []any) string { return onlyKey(args[6].([][]byte), args[5].([]int16)...) }
+
+// onlyKey names the row that a call waits for. With several, any could be the one that is locked.
+func onlyKey(keys [][]byte, dbs ...int16) string {
+	if len(keys) != 1 {
+		return ""
 	}
-	return ""
+	return fmt.Sprint(dbs) + string(keys[0])
 }
 
 // Read runs commands that change nothing, in order, and returns their replies in the wire format.

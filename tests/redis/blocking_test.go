@@ -4,10 +4,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/justpg/justpg/driver"
 	"github.com/justpg/justpg/internal/testdb"
 )
 
-// block sends a blocking command, and returns once the server has got as far as that command.
+// block sends a command that will wait, and returns once the server has got as far as that command.
 func (c *client) block(command string) {
 	c.t.Helper()
 	c.send([]string{"ping"}, strings.Fields(command))
@@ -46,6 +47,32 @@ func TestBlockedClientsAreWokenFromAnywhere(t *testing.T) {
 	testdb.Equal(t, len(taken), 30)
 }
 
+func TestALockedKeyHoldsUpOnlyItsOwnWriters(t *testing.T) {
+	t.Parallel()
+	db := testdb.New(t)
+	address := serve(t, db)
+	c, both, one := dial(t, address), dial(t, address), dial(t, address)
+	tx := testdb.Must(db.Pool().Begin(t.Context()))(t)
+	testdb.Exec(t, tx, "select justpg.key_incr('locked', 10)")
+	both.block("del free locked")
+	one.block("append locked 0")
+	for range 20 {
+		awaitLockWait(t, db)
+		testdb.Equal(t, c.do("incr", "free").kind, ':')
+		c.expect("get locked", "_$")
+	}
+	testdb.Check(t, tx.Commit(t.Context()))
+	both.expectNext(":2")
+	testdb.Equal(t, one.read().kind, ':')
+}
+
+func awaitLockWait(t *testing.T, db *driver.DB) {
+	t.Helper()
+	testdb.Eventually(t, "a command waits for a lock", func() bool {
+		return testdb.Value[bool](t, db.Pool(), "select exists (select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock')")
+	})
+}
+
 func TestAClientThatLeavesLosesNoElement(t *testing.T) {
 	t.Parallel()
 	ctx, db := t.Context(), testdb.New(t)
@@ -67,10 +94,7 @@ func TestAClientThatLeavesLosesNoElement(t *testing.T) {
 	popping := dial(t, address)
 	popping.block("brpop jobs 0")
 	testdb.Check(t, popping.Close())
-	testdb.Eventually(t, "the pop waits", func() bool {
-		return testdb.Value[bool](t, db.Pool(), "select exists (select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock')")
-	})
-	c.expect("incr unrelated", ":1")
+	awaitLockWait(t, db)
 	testdb.Check(t, tx.Commit(ctx))
 	awaitAlone()
 	c.expect("lrange jobs 0 -1", `*["a" "b" "c"]`)
