@@ -33,6 +33,7 @@ func startChurn(ctx context.Context, fail context.CancelCauseFunc, db *driver.DB
 	l := &churnLoad{ctx: ctx, fail: fail, db: db, life: life, counts: map[string]*atomic.Int64{}}
 	l.cache()
 	l.web()
+	l.collections()
 	l.jobs()
 	l.events()
 	return l
@@ -102,6 +103,18 @@ func (l *churnLoad) web() {
 	})
 	l.repeat("lock and release", 2, func(ctx context.Context, r *rand.Rand) error {
 		return l.db.Locks.Do(ctx, newKey(r), time.Minute, func(context.Context, *driver.Lock) error { return nil })
+	})
+}
+
+func (l *churnLoad) collections() {
+	sets := l.db.SortedSets
+	l.repeat("sorted set add and expire", 4, func(ctx context.Context, r *rand.Rand) error {
+		key := newKey(r)
+		_, err := sets.AddMany(ctx, key, driver.ScoredMember{Member: "a", Score: 1}, driver.ScoredMember{Member: "b", Score: 2})
+		if err == nil {
+			_, err = sets.Expire(ctx, key, l.life)
+		}
+		return err
 	})
 }
 

@@ -106,8 +106,7 @@ func (d *dashboard) show(w http.ResponseWriter, r *http.Request, p page, view *t
 
 	// Reading the monitor on every page keeps the charts going while another page is open.
 	now, err := d.monitor.read(ctx, slowRefresh)
-	if err == nil {
-		frame["problems"] = now.problems()
+	if frame["problems"] = now.problems(); err == nil {
 		frame["page"], err = p.load(d, ctx, query)
 	}
 	status := http.StatusOK

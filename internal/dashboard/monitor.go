@@ -48,7 +48,7 @@ func (m *monitor) read(ctx context.Context, maxAge time.Duration) (reading, erro
 	if time.Since(m.readAt) >= maxAge {
 		stats, err := m.db.Stats(ctx)
 		if err != nil {
-			return reading{}, err
+			return reading{findings: m.latest.findings}, err // They may say why.
 		}
 		history := slices.DeleteFunc(slices.Clone(m.latest.history), func(s sample) bool {
 			return time.Since(s.at) > chartSpan || time.Since(m.readAt) > longestGap
