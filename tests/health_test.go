@@ -210,7 +210,9 @@ func TestHealthOfTheServer(t *testing.T) {
 
 	t.Run("a standby, and the slot that it leaves", func(t *testing.T) {
 		standby := startHealthStandby(t, server)
-		expectFinding(t, testdb.Open(t, standby.URL, driver.WithoutUpkeep(), driver.WithoutRelay()), "primary", "fail", "standby")
+		reader := testdb.Open(t, standby.URL, driver.WithoutUpkeep(), driver.WithoutRelay())
+		expectFinding(t, reader, "primary", "fail", "standby")
+		testdb.Exec(t, reader.Pool(), "table justpg.jobs; table justpg.queues; table justpg.streams; table justpg.stream_groups")
 		testdb.Eventually(t, "the slot has the standby's feedback", func() bool {
 			return testdb.Value[bool](t, pool, "select xmin is not null from pg_replication_slots")
 		})
@@ -241,6 +243,8 @@ func TestHealthOfTheServer(t *testing.T) {
 		testdb.Exec(t, stuck, "begin")
 		testdb.Exec(t, pool, "select pg_notify('news', lpad(n::text, 7000)) from generate_series(1, 300) n")
 		expectFinding(t, db, "notify_queue", "warn", "holds 2... kB")
+		setThreshold(t, db, "warn_notify_queue_size", "16 kB")
+		expectFinding(t, db, "notify_queue", "fail", "publishing fails")
 		testdb.Check(t, stuck.Close(t.Context()))
 		expectFinding(t, db, "notify_queue", "ok", "")
 	})
