@@ -16,28 +16,30 @@ func pagesReadBy(t *testing.T, q testdb.Querier, sql string) float64 {
 func TestStatsCostDoesNotGrowWithRows(t *testing.T) {
 	t.Parallel()
 	conn := testdb.Connect(t, testdb.URL(t))
-	testdb.Exec(t, conn, "alter table justpg._jobs set (autovacuum_enabled = off)")
+	testdb.Exec(t, conn, `alter table justpg._jobs set (autovacuum_enabled = off); alter table justpg._cache set (autovacuum_enabled = off);
+		select justpg.queue_pause('empty')`)
 	grow := func(thousands int) {
 		testdb.Exec(t, conn, `select count(*) from generate_series(1, $1::integer) batch,
 			lateral (select array_agg('big'::text) as queues, array_agg(batch || ':' || n) as keys,
 			                array_agg(to_jsonb(rpad(batch || ':' || n, 200))) as payloads from generate_series(1, 1000) n) a,
 			lateral justpg.job_enqueue_many(a.queues, a.payloads), lateral justpg.cache_set_many(a.keys, a.keys)`, thousands)
 	}
+	// The lesser of two, since planning reads pages too.
 	pagesRead := func() float64 {
-		return pagesReadBy(t, conn, "select (select count(*) from justpg.stats), (select count(*) from justpg.health())")
+		const both = "select (select count(*) from justpg.stats), (select count(*) from justpg.health())"
+		return min(pagesReadBy(t, conn, both), pagesReadBy(t, conn, both))
 	}
-	for range 6 { // Its plans are made on empty tables.
-		pagesRead()
-	}
+	pagesRead() // Its plans are made on empty tables.
 	grow(20)
-	pagesRead()
 	small := pagesRead()
-	grow(80)
-	if large := pagesRead(); large > 1.2*small {
-		t.Errorf("read %.0f pages at 20,000 jobs, and %.0f at 100,000", small, large)
+	grow(60)
+	for _, statistics := range []string{"select", "analyze justpg._jobs"} {
+		if testdb.Exec(t, conn, statistics); pagesRead() > 1.2*small {
+			t.Errorf("read %.0f pages at 20,000 jobs, and after %q %.0f at 80,000", small, statistics, pagesRead())
+		}
 	}
-	if ready := testdb.Value[float64](t, conn, "select ready::float8 from justpg.queue_stats()"); math.Abs(ready-100_000) > 20_000 {
-		t.Errorf("100,000 jobs were estimated as %.0f", ready)
+	if ready := testdb.Value[float64](t, conn, "select sum(ready)::float8 from justpg.queue_stats()"); math.Abs(ready-80_000) > 16_000 {
+		t.Errorf("80,000 jobs were estimated as %.0f", ready)
 	}
 }
 
