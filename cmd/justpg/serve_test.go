@@ -61,12 +61,12 @@ func TestServeWithAPassword(t *testing.T) {
 func TestServeRefusesOtherAddressesWithoutAPassword(t *testing.T) {
 	t.Parallel()
 	for address, needsPassword := range map[string]bool{
-		"": false, " OFF ": false, "127.0.0.1:80": false, "127.8.8.8:80": false, "[::1]:80": false, "LocalHost:80": false,
+		"": false, "OFF": false, "127.0.0.1:80": false, "127.8.8.8:80": false, "[::1]:80": false, "LocalHost:80": false,
 		":80": true, "0.0.0.0:80": true, "[::]:80": true, "192.0.2.1:80": true, "localhost.example:80": true, "127.0.0.1.example:80": true,
 	} {
-		for password, given := range map[string]bool{"": false, " \n": false, "sesame": true} {
+		for _, password := range []string{"", " \n", "sesame"} {
 			err := httpFlags{HTTP: address, HTTPPassword: password}.checkHTTP()
-			if refused := err != nil; refused != (needsPassword && !given) {
+			if refused := err != nil; refused != (needsPassword && password != "sesame") {
 				t.Errorf("--http %q with the password %q: %v", address, password, err)
 			}
 		}

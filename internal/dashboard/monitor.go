@@ -50,11 +50,11 @@ func (m *monitor) read(ctx context.Context, maxAge time.Duration) (reading, erro
 		if err != nil {
 			return reading{findings: m.latest.findings}, err // They may say why.
 		}
-		history := slices.DeleteFunc(slices.Clone(m.latest.history), func(s sample) bool {
+		m.latest.history = slices.DeleteFunc(slices.Clone(m.latest.history), func(s sample) bool {
 			return time.Since(s.at) > chartSpan || time.Since(m.readAt) > longestGap
 		})
 		m.readAt = time.Now()
-		m.latest.stats, m.latest.history = stats, append(history, sampleOf(m.readAt, stats))
+		m.latest.stats, m.latest.history = stats, append(m.latest.history, sampleOf(m.readAt, stats))
 	}
 	return m.latest, nil
 }
