@@ -88,7 +88,7 @@ func recovering(handler JobHandler) JobHandler {
 // such as a bad queue name, a missing schema or a closed DB.
 func (w *Worker) Run(ctx context.Context) error { return w.run(ctx, false) }
 
-// Drain is Run, but it also returns once no job is ready or running here. It suits tests and one-off programs.
+// Drain is Run, but it also returns once no job can start and none is running here. It suits tests and one-off programs.
 func (w *Worker) Drain(ctx context.Context) error { return w.run(ctx, true) }
 
 func (w *Worker) run(ctx context.Context, drain bool) error {

@@ -1,8 +1,3 @@
-create or replace function justpg._cron_utc_offset(at timestamptz, time_zone text)
-returns interval language sql immutable as $$
-  select (at at time zone time_zone) - (at at time zone 'UTC')
-$$;
-
 create or replace function justpg.cron_next(cron text, after timestamptz default clock_timestamp(), time_zone text default 'UTC')
 returns timestamptz language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare

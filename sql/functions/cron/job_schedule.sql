@@ -28,20 +28,3 @@ end $$;
 
 comment on function justpg.job_schedule is
   'Creates or replaces a schedule, which maintain() fires, and returns its next tick. missed says what ticks missed while nothing ran come to: once (one job), all (a job each) or skip (none).';
-
-create or replace function justpg.job_unschedule(name text)
-returns boolean language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
-#variable_conflict use_variable
-begin
-  name := justpg._valid_name('name', name);
-  delete from justpg._job_schedules s where s.name = name;
-  return found;
-end $$;
-
-comment on function justpg.job_unschedule is 'Removes a schedule. Jobs that it has enqueued stay. False if there is none.';
-
-create or replace view justpg.job_schedules as
-  select name, cron, time_zone, missed, queue, payload, priority, max_attempts, unique_key, timeout, next_run_at, last_run_at
-  from justpg._job_schedules;
-
-comment on view justpg.job_schedules is 'Each schedule, with its next tick and the last one that it fired.';

@@ -26,16 +26,3 @@ begin
   update justpg._jobs j set state = 'waiting', due_at = justpg._job_key_recheck() where j.ctid = any(behind);
   return array(select unnest(places) except select unnest(behind));
 end $$;
-
-create or replace function justpg._job_key_runs(queue text, unique_key text)
-returns boolean language plpgsql stable as $$
-#variable_conflict use_variable
-begin
-  return exists (select from justpg._job_running_keys k where k.queue = queue and k.unique_key = unique_key);
-end $$;
-
--- A job that stops wakes the successors it can see. One that was not yet committed looks again by itself.
-create or replace function justpg._job_key_recheck()
-returns timestamptz language sql as $$
-  select clock_timestamp() + interval '1 second'
-$$;

@@ -31,10 +31,3 @@ begin
 
   kept := justpg._job_cursor_save(scan, 20, null, least(wake_at, expiry_at, review_at, turn_at, now), null);
 end $$;
-
-create or replace function justpg._job_lease_end(id bigint, token bigint, due_at timestamptz)
-returns timestamptz language plpgsql stable as $$
-#variable_conflict use_variable
-begin
-  return coalesce((select e.expires_at from justpg._job_extensions e where e.job_id = id and e.token = token), due_at);
-end $$;

@@ -16,13 +16,3 @@ begin
 
   perform justpg._job_announce(woken.queues, woken.group_keys);
 end $$;
-
-create or replace function justpg._job_state_at(run_at timestamptz, now timestamptz)
-returns justpg._job_state language sql immutable as $$
-  select case when run_at > now then 'scheduled'::justpg._job_state else 'ready' end
-$$;
-
-create or replace function justpg._job_due_at(run_at timestamptz, now timestamptz)
-returns timestamptz language sql immutable as $$
-  select case when run_at > now then run_at end
-$$;

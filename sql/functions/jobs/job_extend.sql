@@ -42,10 +42,3 @@ end $$;
 
 comment on function justpg.job_extend_many is
   'job_extend for each entry of the arrays: one answer each, in order. It waits for no job: the answer is NULL for one that another transaction is changing, such as its own completion.';
-
-create or replace function justpg._job_is_held(id bigint, token bigint)
-returns boolean language plpgsql as $$
-#variable_conflict use_variable
-begin
-  return exists (select from justpg._jobs j where j.id = id and j.token = token and j.state = 'running');
-end $$;

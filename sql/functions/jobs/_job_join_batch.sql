@@ -1,0 +1,24 @@
+create or replace function justpg._job_join_batch(batch bigint, ids bigint[], parent_ids bigint[], new_ids bigint[])
+returns void language plpgsql as $$
+declare
+  batch_queue text;
+begin
+  -- A shared lock: it keeps the batch from finishing until the caller commits, and lets others add too.
+  select j.queue into batch_queue from justpg._jobs j
+  where j.id = batch and coalesce(j.due_at = 'infinity', false)
+    and exists (select from justpg._job_batches b where b.job_id = batch)
+  for key share;
+  if not found then
+    raise exception 'justpg: batch % does not exist or has finished', batch using errcode = '22023';
+  elsif batch = any(parent_ids) then
+    raise exception 'justpg: a member of batch % cannot depend on it, as neither would ever run', batch
+      using errcode = '22023';
+  end if;
+
+  insert into justpg._job_dependencies (job_id, parent_id) select batch, unnest(ids) on conflict do nothing;
+  -- Members that were already there under their unique key, or were cancelled at once, may have finished unseen.
+  insert into justpg._job_reviews (job_id, due_at, queue)
+  select u.id, clock_timestamp(), batch_queue
+  from unnest(ids, new_ids) u (id, new_id)
+  where u.id <> u.new_id or parent_ids is not null;
+end $$;
