@@ -42,11 +42,14 @@ func run() (err error) {
 	flag.DurationVar(&c.duration, "duration", 2*time.Second, "how long each side runs in a round")
 	flag.Float64Var(&c.scale, "scale", 1, "multiplies the number of keys, sessions and jobs")
 	flag.DurationVar(&c.delay, "delay", 0, "adds this to every round trip to either server")
-	page := flag.String("page", "", "also write the table and its chart into this Markdown `file`")
+	page := flag.String("page", "", "measure nothing: read the -json of one or more runs, and write their table and chart into this Markdown `file`")
 	asJSON := flag.Bool("json", false, "print JSON")
 	list := flag.Bool("list", false, "list the rows")
 	profile := flag.String("cpuprofile", "", "write the client's CPU profile to this `file`")
 	flag.Parse()
+	if *page != "" {
+		return writePage(*page, os.Stdin)
+	}
 
 	chosen := slices.DeleteFunc(slices.Clone(allRows), func(r row) bool {
 		return c.rows == nil && r.onRequest && !*list || c.rows != nil && !c.rows.MatchString(r.name)
@@ -94,13 +97,8 @@ func run() (err error) {
 			measured.print()
 		}
 	}
-	if *page != "" {
-		if err := writePage(*page, servers.description, results); err != nil {
-			return err
-		}
-	}
 	if *asJSON {
-		return json.NewEncoder(os.Stdout).Encode(map[string]any{"servers": servers.description, "rows": results})
+		return json.NewEncoder(os.Stdout).Encode(report{servers.description, results})
 	}
 	return nil
 }

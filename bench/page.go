@@ -1,9 +1,11 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"html"
+	"io"
 	"math"
 	"os"
 	"regexp"
@@ -11,10 +13,25 @@ import (
 	"strings"
 )
 
+// report is what -json prints.
+type report struct {
+	Servers string   `json:"servers"`
+	Rows    []result `json:"rows"`
+}
+
 var pageTable = regexp.MustCompile(`(?s)(<!-- table -->\n).*(<!-- /table -->)`)
 
 // writePage replaces the table between the page's marks, and draws the chart beside the page.
-func writePage(path, servers string, results []result) error {
+func writePage(path string, runs io.Reader) error {
+	var servers string
+	var results []result
+	for decoder := json.NewDecoder(runs); decoder.More(); {
+		var run report
+		if err := decoder.Decode(&run); err != nil {
+			return err
+		}
+		servers, results = run.Servers, append(results, run.Rows...)
+	}
 	page, err := os.ReadFile(path)
 	if err != nil {
 		return err
