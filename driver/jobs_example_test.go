@@ -20,7 +20,7 @@ func ExampleWorker() {
 
 	type Email struct{ To string }
 	if _, err := db.Jobs.Enqueue(ctx, "send-email", Email{To: "a@example.com"}); err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 
 	worker := db.Jobs.NewWorker(driver.WorkerConfig{})
@@ -30,7 +30,7 @@ func ExampleWorker() {
 	}))
 	// A service calls Run, which works until ctx ends.
 	if err := worker.Drain(ctx); err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	// Output: attempt 1 to a@example.com
 }
@@ -40,7 +40,7 @@ func ExampleJobs_Complete() {
 	db := testdb.Example()
 	defer db.Close()
 	if _, err := db.Pool().Exec(ctx, "create table credits (amount integer); select justpg.job_enqueue('credit', '5')"); err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 
 	// The row and the job's end commit together, so the credit is made exactly once.
@@ -56,7 +56,7 @@ func ExampleJobs_Complete() {
 
 	var total int
 	if err := errors.Join(worker.Drain(ctx), db.Pool().QueryRow(ctx, "select sum(amount) from credits").Scan(&total)); err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	fmt.Println(total)
 	// Output: 5
@@ -86,11 +86,11 @@ func ExampleJobs_Wait() {
 
 	squares, err := db.Jobs.EnqueueMany(ctx, []driver.NewJob{{Queue: "square", Payload: 3}, {Queue: "square", Payload: 4}})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	id, err := db.Jobs.Enqueue(ctx, "sum", nil, driver.JobDependsOn(squares...))
 	if err := errors.Join(err, worker.Drain(ctx)); err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 
 	job, err := db.Jobs.Wait(ctx, id)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -88,7 +89,7 @@ func FuzzCronNext(f *testing.F) {
 	f.Fuzz(func(t *testing.T, spec string) {
 		var next time.Time
 		err := conn.QueryRow(t.Context(), "select justpg.cron_next($1, $2)", spec, after).Scan(&next)
-		if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && strings.Contains("22023 22021 54000", pgErr.Code) {
+		if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && slices.Contains([]string{"22023", "22021", "54000"}, pgErr.Code) {
 			return
 		}
 		if err != nil || !next.After(after) || next.Second() != 0 {
