@@ -8,7 +8,7 @@ import (
 	"github.com/justpg/justpg/internal/testdb"
 )
 
-// block sends a command that will wait, and returns once the server has got as far as that command.
+// block sends a blocking command, and returns once the server has got as far as that command.
 func (c *client) block(command string) {
 	c.t.Helper()
 	c.send([]string{"ping"}, strings.Fields(command))
@@ -54,8 +54,8 @@ func TestALockedKeyHoldsUpOnlyItsOwnWriters(t *testing.T) {
 	c, both, one := dial(t, address), dial(t, address), dial(t, address)
 	tx := testdb.Must(db.Pool().Begin(t.Context()))(t)
 	testdb.Exec(t, tx, "select justpg.key_incr('locked', 10)")
-	both.block("del free locked")
-	one.block("append locked 0")
+	both.send([]string{"del", "free", "locked"})
+	one.send([]string{"append", "locked", "0"})
 	for range 20 {
 		awaitLockWait(t, db)
 		testdb.Equal(t, c.do("incr", "free").kind, ':')
