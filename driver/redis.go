@@ -35,7 +35,7 @@ type RedisKey struct {
 
 const (
 	redisRunSQL = "select justpg.redis_run($1::text[], $2::smallint[], $3::smallint[], $4::integer[], $5::bytea[], $6::smallint[], $7::bytea[])"
-	// What a command counts for in a batch, beyond its bytes. It keeps the batch's locks brief.
+	// What a command counts for in a batch, however small. It keeps the batch's locks brief.
 	redisCommandWeight = maxBatchBytes / 500
 )
 
@@ -112,7 +112,9 @@ func (r Redis) run(ctx context.Context, op *operation[[][]byte], commands []Redi
 	for i, key := range held {
 		heldDBs[i], heldKeys[i] = key.DB, key.Key
 	}
-	return op.callSized(ctx, r.scope, n*redisCommandWeight+sizeOfList(args), names, dbs, protocols, counts, args, heldDBs, heldKeys)
+	// Weight alone must not take a call out of its lane, where it would compete for the same rows.
+	size := max(sizeOfList(args), min(n*redisCommandWeight, maxMergedCallBytes))
+	return op.callSized(ctx, r.scope, size, names, dbs, protocols, counts, args, heldDBs, heldKeys)
 }
 
 // Get is a GET for each key. A row is nil, "s" followed by the value, or "-" if the key is not a string.

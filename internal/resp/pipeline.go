@@ -9,7 +9,7 @@ import (
 
 const (
 	// maxPipeline is how many of one client's commands share a statement.
-	maxPipeline = 500
+	maxPipeline = 100
 	maxKeyBytes = 2048
 	// maxPlainTTL, a century in milliseconds, is far from where Redis's rules for overflow begin.
 	maxPlainTTL = 100 * 365 * 24 * 3600 * 1000
