@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -46,6 +47,7 @@ type core struct {
 	options
 	pool          *pgxpool.Pool
 	ownsPool      bool
+	usualSettings atomic.Bool
 	underWay      underWay
 	lanes         sync.Map // *operation[Out] → *lane[Out]
 	listener      *listener
@@ -77,7 +79,10 @@ func Open(ctx context.Context, url string, opts ...Option) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := pool.Ping(ctx); err != nil {
+	if err = pool.Ping(ctx); err == nil {
+		err = checkTextMode(ctx, pool)
+	}
+	if err != nil {
 		pool.Close()
 		return nil, err
 	}
@@ -121,7 +126,7 @@ func (db *DB) WithTx(tx pgx.Tx) *DB {
 
 // WithSQLTx is [DB.WithTx] for database/sql.
 func (db *DB) WithSQLTx(tx *sql.Tx) *DB {
-	return newDB(scope{core: db.core, tx: sqlQuerier{tx}})
+	return newDB(scope{core: db.core, tx: usualSettings{db.core, sqlQuerier{tx}}})
 }
 
 // Pool returns the pool that db runs on, for the application's own queries.

@@ -1,5 +1,6 @@
 -- tern renders includes from today's files, so only the newest migration may include them.
 {{ template "functions/core.sql" }}
+select justpg._lock_for_upgrade();
 {{ template "functions/events.sql" }}
 {{ template "functions/keyspace.sql" }}
 {{ template "functions/cache.sql" }}

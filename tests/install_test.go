@@ -11,7 +11,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/justpg/justpg/driver"
 	"github.com/justpg/justpg/internal/pgserver"
@@ -111,21 +110,11 @@ func TestUpgradeKeepsDataTriggersAndGrants(t *testing.T) {
 	app := testdb.Open(t, roleURL)
 	testdb.Equal(t, cached(t, app, "post:1"), "kept")
 
-	// The next release: one more migration, which adds a function and includes the others again.
-	next := fstest.MapFS{}
-	testdb.Check(t, fs.WalkDir(migrations.Files, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			next[path] = &fstest.MapFile{Data: testdb.Must(migrations.Files.ReadFile(path))(t)}
-		}
-		return err
-	}))
-	names := testdb.Must(fs.Glob(next, "*.sql"))(t)
-	next[fmt.Sprintf("%03d_next.sql", len(names)+1)] = &fstest.MapFile{
-		Data: append([]byte("create function justpg.newer() returns int return 1;\n"), next[names[len(names)-1]].Data...)}
-	psql(t, url, testdb.Must(schema.Render(next))(t))
+	script, version := nextRelease(t, "create function justpg.newer() returns int return 1;\n")
+	psql(t, url, script)
 
 	testdb.Check(t, app.Migrate(t.Context())) // An older program changes nothing, and carries on.
-	testdb.Equal(t, testdb.Value[int](t, app.Pool(), "select justpg.newer() + version from justpg.schema_version"), len(names)+2)
+	testdb.Equal(t, testdb.Value[int](t, app.Pool(), "select justpg.newer() + version from justpg.schema_version"), version+1)
 	testdb.Equal(t, cached(t, app, "post:1"), "kept")
 	testdb.Exec(t, app.Pool(), "insert into posts values (1)")
 	testdb.Equal(t, cached(t, app, "post:1"), "miss")

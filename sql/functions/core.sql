@@ -7,5 +7,6 @@
 {{ template "functions/core/_valid_array.sql" }}
 {{ template "functions/core/_in_range.sql" }}
 {{ template "functions/core/_lock_class.sql" }}
+{{ template "functions/core/_lock_for_upgrade.sql" }}
 {{ template "functions/core/_setting.sql" }}
 {{ template "functions/core/configure.sql" }}

@@ -2,7 +2,7 @@
 create or replace function justpg._scores_between(low double precision, high double precision,
                                                   low_open boolean default false, high_open boolean default false)
 returns justpg._score_range language sql immutable as $$
-  select row(low, case when low_open then '\xff' else '' end::bytea, high, case when high_open then '' else '\xff' end::bytea)::justpg._score_range
+  select row(low, case when low_open then E'\\xff' else '' end::bytea, high, case when high_open then '' else E'\\xff' end::bytea)::justpg._score_range
 $$;
 
 create or replace function justpg._sorted_range(c justpg._collection, r justpg._score_range, skip bigint, take bigint, backwards boolean)
@@ -48,6 +48,6 @@ end $$;
 create or replace function justpg._sorted_rank(c justpg._collection, member justpg._members, backwards boolean)
 returns bigint language sql stable as $$
   select case when member.label is null then null
-              when backwards then justpg._sorted_count(c, row(member.score, member.label, 'infinity', '\xff')) - 1
+              when backwards then justpg._sorted_count(c, row(member.score, member.label, 'infinity', E'\\xff')) - 1
               else justpg._sorted_count(c, row('-infinity', '', member.score, member.label)) end
 $$;

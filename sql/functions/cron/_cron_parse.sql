@@ -17,7 +17,7 @@ begin
     end if;
   end if;
 
-  fields := regexp_split_to_array(regexp_replace(tidy, '\s*,\s*', ',', 'g'), '\s+');
+  fields := regexp_split_to_array(regexp_replace(tidy, E'\\s*,\\s*', ',', 'g'), E'\\s+');
   if cardinality(fields) <> 5 then
     perform justpg._cron_refuse(cron, 'it must have five fields: minute, hour, day of the month, month, day of the week');
   end if;

@@ -29,8 +29,9 @@ end $$;
 
 do $$
 begin
-  create constraint trigger _outbox_rescue after insert on justpg._outbox_rescues
-    deferrable initially deferred for each row execute function justpg._outbox_rescue();
-exception when duplicate_object then
-  null; -- A constraint trigger has no "or replace".
+  -- A constraint trigger has no "or replace", and trying would lock its table.
+  if not exists (select from pg_trigger where tgrelid = 'justpg._outbox_rescues'::regclass) then
+    create constraint trigger _outbox_rescue after insert on justpg._outbox_rescues
+      deferrable initially deferred for each row execute function justpg._outbox_rescue();
+  end if;
 end $$;

@@ -36,7 +36,7 @@ declare
 begin
   if spelling ~ '^[-+]?inf(inity)?$' then
     return spelling;
-  elsif length(spelling) <= 5120 and spelling ~ '^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]{1,3})?$' then
+  elsif length(spelling) <= 5120 and spelling ~ E'^[-+]?([0-9]+\\.?[0-9]*|\\.[0-9]+)(e[-+]?[0-9]{1,3})?$' then
     if spelling::numeric = 0 or abs(spelling::numeric) between 2.5e-324 and 1.7976931348623158e308 then
       return spelling;
     end if;

@@ -5,13 +5,13 @@ create or replace function justpg._redis_find_keys(
 language plpgsql stable set enable_sort = off set enable_bitmapscan = off as $$
 declare
   regex constant text := justpg._glob_regex(pattern);
-  prefix constant bytea := decode(substring(regex from '^\^([0-9a-f]*)'), 'hex');
+  prefix constant bytea := decode(substring(regex from E'^\\^([0-9a-f]*)'), 'hex');
   low constant bytea := greatest(start, prefix);
   high constant bytea := prefix || decode(repeat('ff', 2048), 'hex');
 begin
   select coalesce(array_agg(k.key) filter (where encode(k.key, 'hex') ~ regex
                                              and (type_name is null or justpg._kind_name(k.kind) = type_name)), '{}'),
-         case when count(*) = take then (array_agg(k.key))[count(*)] || '\x00'::bytea end
+         case when count(*) = take then (array_agg(k.key))[count(*)] || E'\\x00'::bytea end
   into keys, next_key
   from ((select e.key, e.kind from justpg._live_cache e
          where _redis_find_keys.db < 0 and e.key between low and high order by e.key limit take)

@@ -12,10 +12,10 @@ end $$;
 -- The label at which a range by name starts or stops. A name followed by a zero byte is the next one after it.
 create or replace function justpg._redis_name_bound(collection bigint, bound bytea, is_low boolean)
 returns bytea language sql stable as $$
-  select case when bound = '-' then '' when bound = '+' then '\xff'
+  select case when bound = '-' then '' when bound = '+' then E'\\xff'
               when substr(bound, 1, 1) in ('(', '[')
                 then justpg._member_label(collection, substr(bound, 2))
-                     || case when (substr(bound, 1, 1) = '(') = is_low then '\x00' else '' end::bytea
+                     || case when (substr(bound, 1, 1) = '(') = is_low then E'\\x00' else '' end::bytea
               when justpg._refuse_as('ERR min or max not valid string range item') then null end
 $$;
 

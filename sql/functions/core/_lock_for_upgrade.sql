@@ -1,0 +1,32 @@
+-- Locks the views, which every upgrade replaces, and the tables that a migration alters. Taking them one by one
+-- as the upgrade goes could deadlock an application. Here it has them all well within deadlock_timeout, or lets go.
+create or replace function justpg._lock_for_upgrade(variadic tables regclass[] default '{}')
+returns void language plpgsql set search_path = pg_catalog, pg_temp set lock_timeout = 0 as $$
+declare
+  patience constant interval := least(current_setting('deadlock_timeout')::interval, '2 seconds') / 2;
+  began constant timestamptz := clock_timestamp();
+  relations regclass[] := tables || array(
+    select oid::regclass from pg_class where relnamespace = 'justpg'::regnamespace and relkind = 'v');
+  relation regclass;
+  deadline timestamptz;
+begin
+  loop
+    deadline := clock_timestamp() + patience;
+    begin
+      foreach relation in array relations loop
+        perform set_config('lock_timeout', greatest(1, 1000 * extract(epoch from deadline - clock_timestamp()))::integer::text, true);
+        -- Changes nothing. LOCK TABLE would also lock all that a view reads, system catalogs included.
+        execute format('alter table %s owner to %s', relation, (select relowner::regrole from pg_class where oid = relation));
+      end loop;
+      return;
+    exception when lock_not_available or deadlock_detected then
+      if clock_timestamp() > began + interval '1 minute' then
+        raise exception 'justpg: the upgrade could not lock % within a minute, and changed nothing', relation
+          using errcode = '55P03', hint = 'End the long transactions that use it, such as a pg_dump, and run the upgrade again.';
+      end if;
+      -- Its holder may have been waiting for one of those before it.
+      relations := relation || array_remove(relations, relation);
+    end;
+    perform pg_sleep(random());
+  end loop;
+end $$;

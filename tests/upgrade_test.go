@@ -1,0 +1,117 @@
+package tests
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"sync/atomic"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/justpg/justpg/driver"
+	"github.com/justpg/justpg/internal/pgserver"
+	"github.com/justpg/justpg/internal/schema"
+	"github.com/justpg/justpg/internal/testdb"
+	migrations "github.com/justpg/justpg/sql"
+)
+
+// nextRelease returns the script of a release with one more migration: changes, and then the functions again.
+func nextRelease(t *testing.T, changes string) (script string, version int) {
+	next := fstest.MapFS{}
+	testdb.Check(t, fs.WalkDir(migrations.Files, ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			next[path] = &fstest.MapFile{Data: testdb.Must(migrations.Files.ReadFile(path))(t)}
+		}
+		return err
+	}))
+	names := testdb.Must(fs.Glob(next, "*.sql"))(t)
+	next[fmt.Sprintf("%03d_next.sql", len(names)+1)] = &fstest.MapFile{Data: append([]byte(changes), next[names[len(names)-1]].Data...)}
+	return testdb.Must(schema.Render(next))(t), len(names) + 1
+}
+
+const newColumns = `
+	select justpg._lock_for_upgrade('justpg._sessions', 'justpg._locks');
+	alter table justpg._sessions add newer integer;
+	alter table justpg._locks add newer integer;
+`
+
+func TestUpgradeIsNeverPartOfADeadlock(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ changes, first, second string }{
+		"views":  {"", "select count(*) from justpg.streams", "select justpg.cache_get('k')"},
+		"tables": {newColumns, "select justpg.lock_acquire('lock', '1 minute')", "select justpg.session_create('{}')"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			url := testdb.URL(t)
+			script, _ := nextRelease(t, c.changes)
+			tx, watcher := beginOn(t, url, ""), testdb.Connect(t, url)
+			testdb.Exec(t, tx, c.first)
+			upgraded := make(chan error, 1)
+			go func() { upgraded <- (&pgserver.Server{URL: url}).Exec(t.Context(), script) }()
+			testdb.Eventually(t, "the upgrade waits for the transaction", func() bool {
+				return testdb.Value[bool](t, watcher,
+					"select exists (select from pg_stat_activity where datname = current_database() and wait_event = 'relation')")
+			})
+			// Whoever starts to wait last, and so is still waiting a deadlock_timeout later, would be the victim.
+			time.Sleep(1200 * time.Millisecond)
+			testdb.Exec(t, tx, c.second)
+			testdb.Check(t, errors.Join(tx.Commit(t.Context()), <-upgraded))
+		})
+	}
+}
+
+func TestUpgradeUnderLoad(t *testing.T) {
+	t.Parallel()
+	ownerURL, url := leastRights(t)
+	runFixture(t, url, "every_feature")
+	psql(t, url, "create table orders (id bigint primary key); select justpg.attach_stream('orders', 'orders')")
+	script, version := nextRelease(t, newColumns)
+	db := testdb.Open(t, url)
+
+	var rounds atomic.Int64
+	var upgraded atomic.Bool
+	round := func(ctx context.Context, id int64) error {
+		return errors.Join(useEveryCall(ctx, db, fmt.Sprint("merged ", id)), pgx.BeginFunc(ctx, db.Pool(), func(tx pgx.Tx) error {
+			in := db.WithTx(tx)
+			steps := []func() error{
+				func() error { _, err := tx.Exec(ctx, "insert into orders values ($1)", id); return err },
+				func() error { _, _, err := in.Cache.Get(ctx, "k"); return err },
+				func() error { _, err := in.Sessions.Create(ctx, struct{}{}, driver.SessionOptions{}); return err },
+				func() error { _, err := in.Jobs.Queues(ctx); return err },
+				func() error {
+					_, err := tx.Exec(ctx, "select justpg.lock_acquire($1, '1 minute')", fmt.Sprint(id))
+					return err
+				},
+			}
+			for i := range steps { // Transactions take their locks in different orders.
+				if err := steps[(i+int(id))%len(steps)](); err != nil {
+					return err
+				}
+			}
+			return nil
+		}))
+	}
+	inParallel(t, 4, func(i int) error {
+		if i == 0 {
+			defer upgraded.Store(true)
+			testdb.Eventually(t, "the load runs", func() bool { return rounds.Load() > 4 })
+			return (&pgserver.Server{URL: ownerURL}).Exec(t.Context(), script)
+		}
+		for last := false; !last; {
+			last = upgraded.Load()
+			if err := round(t.Context(), rounds.Add(1)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+
+	testdb.Equal(t, testdb.Value[int](t, db.Pool(), "select version from justpg.schema_version"), version)
+	testdb.Equal(t, testdb.Value[int64](t, db.Pool(), "select count(*) from justpg.stream_read('orders', count => 100000)"), rounds.Load())
+	runFixture(t, url, "every_feature_resume")
+}
