@@ -112,12 +112,12 @@ func (s *shift) leaseCount(q *workerQueue) int64 {
 	return min(free+ahead, maxLeaseCount)
 }
 
-// mostAhead is how many jobs like these may wait for a slot: a few megabytes of them, and none
-// with a timeout that waiting would eat into.
+// mostAhead is how many jobs like these may wait for a slot: a few megabytes of them. None may if
+// waiting would eat into a timeout, or if a crash meanwhile would use up a last attempt that never ran.
 func mostAhead(jobs []*Job) int64 {
 	size := 1
 	for _, job := range jobs {
-		if job.Timeout > 0 && job.Timeout < 100*giveBackAfter {
+		if job.Attempt >= job.MaxAttempts || job.Timeout > 0 && job.Timeout < 100*giveBackAfter {
 			return 0
 		}
 		size += len(job.Payload)

@@ -17,17 +17,22 @@ begin
       tick := justpg.cron_next(schedule.cron, now - interval '1 minute', schedule.time_zone);
     end if;
 
-    while tick <= now and handled < batch loop
-      perform justpg.job_enqueue(schedule.queue, schedule.payload, tick, schedule.priority, schedule.max_attempts,
-        schedule.unique_key, timeout => schedule.timeout,
-        metadata => jsonb_build_object('schedule', schedule.name, 'tick', tick));
-      handled := handled + 1;
-      schedule.last_run_at := tick;
-      tick := justpg.cron_next(schedule.cron, case when schedule.missed = 'once' and tick < missed_before then now else tick end,
-                               schedule.time_zone);
-    end loop;
+    begin
+      while tick <= now and handled < batch loop
+        perform justpg.job_enqueue(schedule.queue, schedule.payload, tick, schedule.priority, schedule.max_attempts,
+          schedule.unique_key, timeout => schedule.timeout,
+          metadata => jsonb_build_object('schedule', schedule.name, 'tick', tick));
+        handled := handled + 1;
+        schedule.last_run_at := tick;
+        tick := justpg.cron_next(schedule.cron, case when schedule.missed = 'once' and tick < missed_before then now else tick end,
+                                 schedule.time_zone);
+      end loop;
 
-    update justpg._job_schedules s set next_run_at = tick, last_run_at = schedule.last_run_at where s.name = schedule.name;
+      update justpg._job_schedules s set next_run_at = tick, last_run_at = schedule.last_run_at where s.name = schedule.name;
+    exception when lock_not_available then
+      -- An open transaction has its unique key. It stays due, and the other schedules go on.
+      null;
+    end;
     exit when handled >= batch;
   end loop;
   return handled;

@@ -5,8 +5,11 @@ declare
   standing justpg._jobs;
 begin
   if job.state = 'ready' and justpg._job_key_runs(job.queue, job.unique_key) then
-    job.state := 'waiting';
-    job.due_at := justpg._job_key_recheck();
+    -- In a group that runs in order it stays in line, or later jobs would pass it.
+    if job.group_key = '' or not exists (select from justpg._queues q where q.queue = job.queue and q.group_concurrency = 1) then
+      job.state := 'waiting';
+      job.due_at := justpg._job_key_recheck();
+    end if;
   end if;
 
   loop

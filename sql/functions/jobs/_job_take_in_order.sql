@@ -20,6 +20,10 @@ begin
     return null;
   end if;
 
-  places := array(select j.ctid from justpg._jobs j where j.id = next.id and j.state = 'ready' for update skip locked);
+  -- A job whose key runs outside the group keeps its place, as a locked one does.
+  places := array(
+    select j.ctid from justpg._jobs j
+    where j.id = next.id and j.state = 'ready' and (j.unique_key is null or not justpg._job_key_runs(queue, j.unique_key))
+    for update skip locked);
   return justpg._job_claim_keys(places);
 end $$;

@@ -8,8 +8,14 @@ declare
   share integer;
   turn record;
   started integer;
+  -- Any number of groups may have nothing to start, and those whose jobs are locked keep coming round.
+  idle_turns_left integer := greatest(1000, 2 * wanted);
 begin
   while lacking > 0 loop
+    if idle_turns_left <= 0 then
+      perform justpg._job_announce(array[settings.queue], null);
+      return;
+    end if;
     now := clock_timestamp();
     exit when not exists (select from justpg._job_turns t
                           where t.queue = settings.queue and t.due_at between first_turn and now
@@ -37,6 +43,7 @@ begin
       return query select * from justpg._job_group_turn(settings, turn.group_key, turn.due_at, share, lease);
       get diagnostics started = row_count;
       lacking := lacking - started;
+      idle_turns_left := idle_turns_left - (started = 0)::integer;
       first_turn := turn.due_at;
     end loop;
   end loop;

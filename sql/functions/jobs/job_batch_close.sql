@@ -7,7 +7,12 @@ begin
   if not found then
     return false;
   end if;
-  perform justpg._job_review(array[id]);
+  if justpg._sees_commits() then
+    perform justpg._job_review(array[id]);
+  else
+    -- This snapshot may miss members. One that shows the batch closed shows them too.
+    perform justpg._job_review_later(array[id], '0');
+  end if;
   return true;
 end $$;
 

@@ -51,7 +51,7 @@ begin
       job := justpg._job_insert_unique(keyed.job, debounce);
       ids[keyed.place] := job.id;
       -- The job that stands may be in another group, which a lease may pass over while it is locked.
-      announced := job.group_key <> '' and justpg._job_announce(array[job.queue], array[job.group_key]);
+      announced := job.group_key <> '' and job.state = 'ready' and justpg._job_announce(array[job.queue], array[job.group_key]);
     end loop;
   end if;
 
@@ -60,6 +60,13 @@ begin
   end if;
   if batch is not null then
     perform justpg._job_join_batch(batch, ids, depends_on, new_ids);
+  end if;
+  -- A job that is not ready gets its group a turn when it wakes.
+  if has_parents then
+    group_keys := null;
+  elsif '' <> any(group_keys) and now < any(run_ats) then
+    group_keys := array(select case when u.run_at > now then null else u.group_key end
+                        from unnest(group_keys, run_ats) u (group_key, run_at));
   end if;
   announced := justpg._job_announce(queues, group_keys);
   return query select unnest(ids);

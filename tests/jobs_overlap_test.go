@@ -1,0 +1,149 @@
+package tests
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/justpg/justpg/driver"
+	"github.com/justpg/justpg/internal/testdb"
+)
+
+func TestJobBatchWaitsForAMemberThatItsCloserCouldNotSee(t *testing.T) {
+	atEachLevel(t, func(t *testing.T, db *driver.DB, begin func() pgx.Tx) {
+		ctx := t.Context()
+		batch := testdb.Must(db.Jobs.OpenBatch(ctx, "q", "end"))(t)
+		closing := begin()
+		member := enqueueJob(t, db, 1, driver.JobInBatch(batch))
+		testdb.Must(db.WithTx(closing).Jobs.CloseBatch(ctx, batch))(t)
+		testdb.Check(t, closing.Commit(ctx))
+
+		jobs := leaseJobs(t, db, 2)
+		testdb.Equal(t, []int64{int64(len(jobs)), jobs[0].ID}, []int64{1, member})
+		testdb.Check(t, db.Jobs.Complete(ctx, jobs[0]))
+		testdb.Equal(t, nextJob(t, db).ID, batch)
+	})
+}
+
+func TestJobKeepsItsPlaceInOrderWhileItsKeyRuns(t *testing.T) {
+	atEachLevel(t, func(t *testing.T, db *driver.DB, begin func() pgx.Tx) {
+		ctx := t.Context()
+		testdb.Check(t, db.Jobs.ConfigureQueue(ctx, "q", driver.QueueConfig{GroupConcurrency: 1}))
+		for _, firstGroup := range []string{"g", "other"} {
+			enqueueJob(t, db, 1, driver.JobUnique("k"), driver.JobGroup(firstGroup))
+			first := nextJob(t, db)
+			later := []int64{
+				enqueueJob(t, db, 2, driver.JobUnique("k"), driver.JobGroup("g")),
+				enqueueJob(t, db, 3, driver.JobGroup("g")),
+			}
+			testdb.Equal(t, len(leaseJobs(t, db, 1)), 0)
+			tx := begin()
+			testdb.Check(t, db.WithTx(tx).Jobs.Complete(ctx, first))
+			testdb.Check(t, tx.Commit(ctx))
+			for _, id := range later {
+				job := nextJob(t, db)
+				testdb.Equal(t, job.ID, id)
+				testdb.Check(t, db.Jobs.Complete(ctx, job))
+			}
+		}
+	})
+}
+
+// oneJobAGroup returns jobs that each have a group and a unique key of their own.
+func oneJobAGroup(count int) []driver.NewJob {
+	jobs := make([]driver.NewJob, count)
+	for i := range jobs {
+		jobs[i] = driver.NewJob{Queue: "q", GroupKey: fmt.Sprint(i), UniqueKey: fmt.Sprint(i)}
+	}
+	return jobs
+}
+
+func TestJobLeaseReturnsThoughManyGroupsAreLocked(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	db := testdb.Open(t, url)
+	testdb.Must(db.Jobs.EnqueueMany(t.Context(), oneJobAGroup(1200)))(t)
+	absorbing := beginOn(t, url, pgx.ReadCommitted)
+	testdb.Must(db.WithTx(absorbing).Jobs.EnqueueMany(t.Context(), oneJobAGroup(1200)))(t)
+	free := enqueueJob(t, db, 1, driver.JobGroup("free"))
+
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	var jobs []*driver.Job
+	for len(jobs) == 0 {
+		jobs = testdb.Must(db.Jobs.Lease(ctx, "q", 10, time.Hour))(t)
+	}
+	testdb.Equal(t, []int64{int64(len(jobs)), jobs[0].ID}, []int64{1, free})
+}
+
+func TestJobGroupsWithNothingReadyTakeNoTurns(t *testing.T) {
+	t.Parallel()
+	db, ctx := testdb.New(t), t.Context()
+	parent := testdb.Must(db.Jobs.Enqueue(ctx, "never", 1))(t)
+	for _, notReady := range []driver.JobOption{driver.JobDelay(time.Hour), driver.JobDependsOn(parent)} {
+		testdb.Must(db.Jobs.EnqueueMany(ctx, []driver.NewJob{
+			{Queue: "q", GroupKey: "a"}, {Queue: "q", GroupKey: "b", UniqueKey: "k"},
+		}, notReady))(t)
+	}
+	ids := testdb.Must(db.Jobs.EnqueueMany(ctx, []driver.NewJob{
+		{Queue: "q", GroupKey: "c", RunAt: time.Now().Add(time.Hour)}, {Queue: "q", GroupKey: "ready"},
+	}))(t)
+	testdb.Equal(t, testdb.Value[[]string](t, db.Pool(), "select array_agg(group_key) from justpg._job_turns"), []string{"ready"})
+	testdb.Equal(t, nextJob(t, db).ID, ids[1])
+}
+
+func TestJobTimesThatClientsCannotReadAreRefused(t *testing.T) {
+	t.Parallel()
+	db := testdb.New(t)
+	for _, at := range []time.Time{time.Unix(1_800_000_000_000, 0), time.Date(-44, 3, 15, 0, 0, 0, 0, time.UTC)} {
+		if _, err := db.Jobs.Enqueue(t.Context(), "q", 1, driver.JobRunAt(at)); !errors.Is(err, driver.ErrInvalid) {
+			t.Errorf("%v gave %v", at, err)
+		}
+	}
+	for _, at := range []time.Time{time.Unix(0, 0), time.Date(9000, 12, 31, 0, 0, 0, 0, time.UTC)} {
+		job := testdb.Must(db.Jobs.Get(t.Context(), enqueueJob(t, db, 1, driver.JobRunAt(at))))(t)
+		testdb.Equal(t, job.RunAt.Unix(), at.Unix())
+	}
+}
+
+func TestScheduleWithALockedKeyHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	conn := testdb.Connect(t, url)
+	testdb.Exec(t, conn, `select justpg.job_schedule('a', '@yearly', 'a', unique_key => 'k'), justpg.job_schedule('b', '@yearly', 'b');
+		update justpg._job_schedules set next_run_at = now() - interval '1 second'`)
+	fired := func() []string {
+		testdb.Exec(t, conn, "call justpg.maintain()")
+		return testdb.Value[[]string](t, conn, "select array_agg(queue order by queue) from justpg.jobs")
+	}
+	tx := beginOn(t, url, pgx.ReadCommitted)
+	testdb.Exec(t, tx, "select justpg.job_enqueue('a', '1', unique_key => 'k')")
+	testdb.Equal(t, fired(), []string{"b"})
+	testdb.Check(t, tx.Rollback(t.Context()))
+	testdb.Equal(t, fired(), []string{"a", "b"})
+}
+
+// A crash would make dead letters of jobs that were leased ahead and never ran.
+func TestWorkerLeasesNoLastAttemptsAhead(t *testing.T) {
+	t.Parallel()
+	db := testdb.New(t)
+	testdb.Exec(t, db.Pool(), `select count(*) from justpg.job_enqueue_many('q',
+		array(select to_jsonb(n) from generate_series(1, 400) n), max_attempts => 1)`)
+	finish := make(chan struct{})
+	defer close(finish)
+	startWorker(t, db, driver.WorkerConfig{Concurrency: 4}, driver.Typed(func(_ context.Context, _ *driver.Job, n int) error {
+		if n > 200 {
+			<-finish
+		}
+		return nil
+	}))
+	testdb.Eventually(t, "only the slow jobs run", func() bool {
+		return testdb.Value[bool](t, db.Pool(), `select count(*) filter (where state = 'completed') = 200
+			and count(*) filter (where state = 'running') = 4 from justpg.jobs`)
+	})
+	testdb.Equal(t, testdb.Value[int](t, db.Pool(), "select count(*) from justpg.jobs where started_at is not null"), 204)
+}
