@@ -38,15 +38,15 @@ func Example() {
 
 	cache, err := cutover.New(oldCache{"from before": []byte("a")}, db.Cache, cutover.Config{CompareEvery: 1})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	if err := cache.Set(ctx, "from since", []byte("b"), time.Hour); err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 
 	for phase := cutover.ReadRedis; phase <= cutover.Removed; phase++ {
 		if err := cache.SetPhase(phase); err != nil {
-			log.Fatal(err)
+			log.Panic(err)
 		}
 		before, _, _ := cache.Get(ctx, "from before")
 		since, _, _ := cache.Get(ctx, "from since")

@@ -144,7 +144,7 @@ func expand(random *rand.Rand, shape []string) (words []string) {
 			for range times {
 				words = append(words, expand(random, group)...)
 			}
-		case word == "ANY", strings.Contains("SHLEZ", word) && random.IntN(12) == 0:
+		case word == "ANY", len(word) == 1 && strings.ContainsAny(word, "SHLEZ") && random.IntN(12) == 0:
 			words = append(words, pick(random, sharedKeys))
 		case vocabulary[word] != nil:
 			words = append(words, pick(random, vocabulary[word]))
