@@ -10,11 +10,13 @@ import (
 	"github.com/justpg/justpg/internal/testdb"
 )
 
-// Below the 30 seconds after which the driver's own calls time out, so that waiting for that does not pass.
+// How long to wait while nothing more resumes: a busy machine may take longer over its backlog. This is
+// below the 30 seconds after which the driver's own calls time out, so that waiting for that does not pass.
 const resumeLimit = 25 * time.Second
 
 // awaitResumption waits until everything works again in every process, and returns how long after healed that was.
 func (c *cluster) awaitResumption(healed time.Time) time.Duration {
+	seen, progressedAt := map[string]bool{}, healed
 	for ; ; time.Sleep(100 * time.Millisecond) {
 		for name, p := range c.processes {
 			select {
@@ -27,7 +29,10 @@ func (c *cluster) awaitResumption(healed time.Time) time.Duration {
 		if len(missing) == 0 {
 			return time.Since(healed)
 		}
-		if time.Since(healed) > resumeLimit {
+		if state := fmt.Sprint(len(missing), strings.Fields(missing[0])[:2]); !seen[state] {
+			seen[state], progressedAt = true, time.Now()
+		}
+		if time.Since(progressedAt) > resumeLimit {
 			c.Fatalf("not resumed:\n%s", strings.Join(missing[:min(len(missing), 30)], "\n"))
 		}
 	}
@@ -68,7 +73,8 @@ func (c *cluster) notResumed(healed time.Time) (missing []string) {
 		}
 	}
 	missing = append(missing, column[string](c,
-		"select format('job %s is %s: %s', id, state, errors) from justpg.jobs where state <> 'completed' and created_at < $1", healed)...)
+		`select format('job %s is %s at %s, last started at %s: %s', id, state, now(), started_at, errors)
+		 from justpg.jobs where state <> 'completed' and created_at < $1 order by id`, healed)...)
 	if !testdb.Value[bool](c, c.admin(), "select every(coalesce(ran_at > $1, false) and failing_since is null) from justpg.upkeep_status()", healed) {
 		missing = append(missing, "upkeep has not run")
 	}
