@@ -147,3 +147,21 @@ func TestWorkerLeasesNoLastAttemptsAhead(t *testing.T) {
 	})
 	testdb.Equal(t, testdb.Value[int](t, db.Pool(), "select count(*) from justpg.jobs where started_at is not null"), 204)
 }
+
+func TestJobThatWouldWaitForItsOwnBatchIsRefused(t *testing.T) {
+	t.Parallel()
+	db, ctx := testdb.New(t), t.Context()
+	outer := testdb.Must(db.Jobs.OpenBatch(ctx, "q", "outer"))(t)
+	batch := testdb.Must(db.Jobs.OpenBatch(ctx, "q", "inner", driver.JobInBatch(outer)))(t)
+	child := enqueueJob(t, db, 1, driver.JobDependsOn(batch), driver.JobUnique("child"))
+	for i, waits := range []driver.JobOption{
+		driver.JobDependsOn(batch), driver.JobDependsOn(outer), driver.JobDependsOn(child), driver.JobUnique("child"),
+	} {
+		if _, err := db.Jobs.Enqueue(ctx, "q", 2, driver.JobInBatch(batch), waits); !errors.Is(err, driver.ErrInvalid) {
+			t.Errorf("case %d gave %v", i, err)
+		}
+	}
+	sibling := enqueueJob(t, db, 3, driver.JobInBatch(batch))
+	enqueueJob(t, db, 4, driver.JobInBatch(batch), driver.JobDependsOn(sibling))
+	enqueueJob(t, db, 5, driver.JobInBatch(outer), driver.JobDependsOn(child))
+}

@@ -10,9 +10,23 @@ begin
   for key share;
   if not found then
     raise exception 'justpg: batch % does not exist or has finished', batch using errcode = '22023';
-  elsif batch = any(parent_ids) then
-    raise exception 'justpg: a member of batch % cannot depend on it, as neither would ever run', batch
-      using errcode = '22023';
+  end if;
+
+  -- Only a member with parents, or one that was already there under its unique key, can be waiting for the batch.
+  if cardinality(parent_ids) > 0 or ids <> new_ids then
+    if exists (
+      with recursive behind (id) as (
+        select batch
+        union
+        select d.job_id from behind b
+        cross join lateral (select d.job_id from justpg._job_dependencies d
+                            where d.parent_id = b.id and d.outcome is null offset 0) d
+      )
+      select b.id from behind b intersect select unnest(ids)
+    ) then
+      raise exception 'justpg: a member of batch % cannot depend on it, as neither would ever run', batch
+        using errcode = '22023';
+    end if;
   end if;
 
   insert into justpg._job_dependencies (job_id, parent_id) select batch, unnest(ids) on conflict do nothing;
