@@ -11,9 +11,12 @@ import (
 func TestDemoShowsWhatHappened(t *testing.T) {
 	t.Parallel()
 	url := ownedDatabase(t)
-	for range 2 {
+	role, roleURL := testdb.Role(t, url)
+	// The owner installs justpg, and then a role with nothing but grant_access takes the tour.
+	for _, asRole := range []string{url, roleURL} {
 		var output strings.Builder
-		testdb.Check(t, demo.Run(t.Context(), url, &output))
+		testdb.Check(t, demo.Run(t.Context(), asRole, &output))
+		psql(t, url, "select justpg.grant_access('"+role+"')")
 		for _, line := range []string{
 			"user:42 is {ID:42 Visits:3}", "received 200 different messages", "ran 200 jobs", "5 were allowed", `{"cart": 2, "theme": "dark"}`,
 			"committed:   rows 1, old value still cached false, messages 1, jobs 1",

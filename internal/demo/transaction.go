@@ -19,11 +19,17 @@ func (t *tour) transactions(ctx context.Context) error {
 
 // transaction writes a post with all its side effects, ends as told, and reports what is left.
 func (t *tour) transaction(ctx context.Context, outcome string, end func(pgx.Tx, context.Context) error) error {
-	pool, posts := t.db.Pool(), t.name("posts")
-	if _, err := pool.Exec(ctx, "create table "+posts+" (title text)"); err != nil {
+	pooled, err := t.db.Pool().Acquire(ctx)
+	if err != nil {
 		return err
 	}
-	defer func() { _, _ = pool.Exec(context.WithoutCancel(ctx), "drop table "+posts) }()
+	conn := pooled.Hijack() // The pool may have room for only one.
+	defer func() { _ = conn.Close(ctx) }()
+	// A temporary table needs no right on any schema, and is gone however the tour ends.
+	posts := t.name("posts")
+	if _, err := conn.Exec(ctx, "create temporary table "+posts+" (title text)"); err != nil {
+		return err
+	}
 	subscription, err := t.db.Events.Subscribe(ctx, posts)
 	if err != nil {
 		return err
@@ -33,7 +39,7 @@ func (t *tour) transaction(ctx context.Context, outcome string, end func(pgx.Tx,
 		return err
 	}
 
-	tx, err := pool.Begin(ctx)
+	tx, err := conn.Begin(ctx)
 	if err != nil {
 		return err
 	}
@@ -47,7 +53,7 @@ func (t *tour) transaction(ctx context.Context, outcome string, end func(pgx.Tx,
 	}
 
 	var rows int
-	countErr := pool.QueryRow(ctx, "select count(*) from "+posts).Scan(&rows)
+	countErr := conn.QueryRow(ctx, "select count(*) from "+posts).Scan(&rows)
 	_, cached, getErr := t.db.Cache.Get(ctx, posts)
 	messages, receiveErr := t.countMessages(ctx, subscription, posts)
 	jobs, workErr := t.work(ctx, posts)
