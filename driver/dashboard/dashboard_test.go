@@ -124,10 +124,10 @@ func TestValuesAreShownExactlyAndBounded(t *testing.T) {
 	handler, owner := mounted(t)
 	testdb.Exec(t, owner, `select justpg.job_enqueue('q', '{"n": 9007199254740993}'), justpg.job_enqueue('q', to_jsonb(repeat('é', 3000000))),
 		justpg.cache_set('long', repeat('€', 1000000)), justpg.cache_set_bytes('binary', '\x00ff41', null), justpg.cache_set('empty', ''),
-		justpg.cache_set('deep', repeat('[', 9000) || repeat(']', 9000))`)
+		justpg.cache_set('far', '', '200000 days'), justpg.cache_set('deep', repeat('[', 9000) || repeat(']', 9000))`)
 	for page, want := range map[string]string{
 		"job?id=1": "9007199254740993", "job?id=2": "éé\n… (the rest", "jobs": "(large)", "cache?key=long": "€€\n… (the rest",
-		"cache?key=binary": "00 ff 41", "cache?key=empty": "0 B", "cache?key=deep": "[[[[", "cache?key=empty%20": "spaces around it",
+		"cache?key=binary": "00 ff 41", "cache?key=empty": "0 B", "cache?key=far": "in 200000 days", "cache?key=deep": "[[[[", "cache?key=empty%20": "spaces around it",
 	} {
 		text := ask(t, handler, http.StatusOK, page, "")
 		if contains(t, text, want); len(text) > 100_000 {

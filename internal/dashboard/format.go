@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"html/template"
+	"math"
 	"net/url"
 	"strings"
 	"time"
@@ -44,7 +45,8 @@ func number(n any) float64 {
 }
 
 func ago(t time.Time) string {
-	switch elapsed := time.Since(t).Round(time.Second).Seconds(); {
+	// A time.Duration ends at 292 years.
+	switch elapsed := math.Round(float64(time.Now().UnixMilli()-t.UnixMilli()) / 1000); {
 	case elapsed < 0:
 		return "in " + human.Seconds(-elapsed)
 	case elapsed == 0:
