@@ -68,7 +68,7 @@ type core struct {
 func Open(ctx context.Context, url string, opts ...Option) (*DB, error) {
 	config, err := pgxpool.ParseConfig(strings.TrimSpace(url))
 	if err != nil {
-		return nil, withoutURL(err)
+		return nil, withoutURL(err, "the database URL")
 	}
 	config.ConnConfig.RuntimeParams["client_encoding"] = "UTF8"
 	if !strings.Contains(url, "pool_max_conns") {

@@ -70,9 +70,9 @@ func isCallersFault(err error) bool {
 }
 
 // withoutURL keeps a malformed URL out of its error: pgx cannot always find the password in one to hide it.
-func withoutURL(err error) error {
+func withoutURL(err error, name string) error {
 	if parseErr, ok := errors.AsType[*pgconn.ParseConfigError](err); ok {
-		parseErr.ConnString = "the database URL"
+		parseErr.ConnString = name
 	}
 	return err
 }

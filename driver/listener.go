@@ -62,7 +62,7 @@ func newListener(c *core) (*listener, error) {
 	if c.listenerURL != "" {
 		var err error
 		if l.config, err = pgx.ParseConfig(strings.TrimSpace(c.listenerURL)); err != nil {
-			return nil, withoutURL(err)
+			return nil, withoutURL(err, "the listener URL")
 		}
 		l.config.RuntimeParams["client_encoding"] = "UTF8"
 	}

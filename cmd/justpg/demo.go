@@ -7,13 +7,12 @@ import (
 	"os"
 
 	"github.com/justpg/justpg/internal/demo"
-	"github.com/justpg/justpg/internal/pgserver"
 )
 
 type demoCommand struct{}
 
 func (demoCommand) Run(ctx context.Context, target database) (err error) {
-	server, err := pgserver.Find(ctx, target.URL)
+	server, err := findServer(ctx, target.URL)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/signal"
+	"syscall"
 
 	"github.com/justpg/justpg/internal/pgserver"
 )
@@ -12,9 +14,10 @@ type devCommand struct {
 	serveCommand
 }
 
-// Run ignores the database flag, so that a DATABASE_URL left in the shell is never migrated by accident.
+// Run ignores the database and listener URLs, so that one left in the shell is never used by accident.
 func (c devCommand) Run(ctx context.Context) (err error) {
-	server, err := pgserver.Find(ctx, "")
+	c.ListenerURL = ""
+	server, err := findServer(ctx, "")
 	if err != nil {
 		return err
 	}
@@ -25,4 +28,10 @@ func (c devCommand) Run(ctx context.Context) (err error) {
 	}
 	fmt.Printf("Started %s. Its data is removed when you stop this command.\n\n  export DATABASE_URL='%s'\n\n", server.Origin, server.URL)
 	return c.serveCommand.Run(ctx, private)
+}
+
+// findServer keeps a closed pipe, as in "justpg demo | head", from ending the program before it removes a private server's data.
+func findServer(ctx context.Context, url string) (*pgserver.Server, error) {
+	signal.Ignore(syscall.SIGPIPE)
+	return pgserver.Find(ctx, url)
 }

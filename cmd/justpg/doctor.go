@@ -64,7 +64,7 @@ func (c doctorCommand) examine(ctx context.Context, target database) []driver.Fi
 	defer cancel()
 	db, err := target.open(ctx, driver.WithListenerURL(c.ListenerURL))
 	if err != nil {
-		return []driver.Finding{failed("connection", err.Error(), "Check --database-url or DATABASE_URL, and that the server is running.")}
+		return []driver.Finding{failed("connection", err.Error(), "Check the URL, and that the server is running.")}
 	}
 	defer db.Close()
 
@@ -73,8 +73,7 @@ func (c doctorCommand) examine(ctx context.Context, target database) []driver.Fi
 	case errors.Is(err, driver.ErrNotInstalled):
 		return []driver.Finding{failed("schema", "justpg is not installed in this database.", `Run "justpg migrate".`)}
 	case err != nil:
-		return []driver.Finding{failed("schema", "justpg.health() failed: "+err.Error(),
-			"If this role lacks permission, have justpg's owner run SELECT justpg.grant_access('role').")}
+		return []driver.Finding{failed("schema", "justpg.health() failed: "+err.Error(), grantAdvice)}
 	case findings[0].Check == "primary": // Nothing else works on a standby.
 		return findings
 	}

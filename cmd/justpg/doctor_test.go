@@ -1,9 +1,12 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/justpg/justpg/driver"
 	"github.com/justpg/justpg/internal/pgserver"
@@ -45,6 +48,22 @@ func TestDoctorChecksListen(t *testing.T) {
 	matches(t, out, `fail +listen +.*transaction pooler.*\n +→ .*--listener-url`)
 	out, _ = run(t, 0, pooled, "doctor", "--listener-url", direct)
 	matches(t, out, `ok +listen`)
+	out, _ = run(t, 1, direct, "doctor", "--listener-url", "postgres://app:hunter2@localhost:x/app")
+	matches(t, out, "cannot parse .the listener URL")
+}
+
+func TestPGVariablesLeadThroughAPooler(t *testing.T) {
+	t.Parallel()
+	pooler := testdb.Must(pgconn.ParseConfig(testdb.PgBouncer(t, testdb.URL(t), "transaction")))(t)
+	// The second run would meet any prepared statement that the first left on the server.
+	for range 2 {
+		cmd := command(t, "", "stats")
+		cmd.Env = append(cmd.Env, "PGHOST="+pooler.Host, fmt.Sprint("PGPORT=", pooler.Port), "PGUSER="+pooler.User,
+			"PGPASSWORD="+pooler.Password, "PGDATABASE="+pooler.Database)
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, out)
+		}
+	}
 }
 
 func TestStats(t *testing.T) {
@@ -52,6 +71,8 @@ func TestStats(t *testing.T) {
 	url := testdb.URL(t)
 	conn := testdb.Connect(t, url)
 	role, roleURL := testdb.Role(t, url)
+	_, problem := run(t, 1, roleURL, "stats")
+	matches(t, problem, "permission denied", "grant_access")
 	testdb.Exec(t, conn, "select justpg.grant_access($1), justpg.job_enqueue('mail', '{}'), justpg.job_enqueue(E'a\\tb\\x1b[2J', '{}')", role)
 
 	out, _ := run(t, 0, pgserver.With(roleURL, "application_name", "a b"), "stats")
@@ -59,6 +80,6 @@ func TestStats(t *testing.T) {
 	if stats := runJSON[[]driver.Stat](t, 0, roleURL, "stats"); !slices.Contains(stats, driver.Stat{Kind: "queue", Name: "mail", Metric: "ready", Value: 1}) {
 		t.Fatalf("%+v", stats)
 	}
-	_, problem := run(t, 1, testdb.Empty(t), "stats")
+	_, problem = run(t, 1, testdb.Empty(t), "stats")
 	matches(t, problem, "justpg migrate")
 }

@@ -37,6 +37,8 @@ func TestJobs(t *testing.T) {
 	out, _ = run(t, 0, url, "jobs", "show", "2", "--json")
 	matches(t, out, `"n": 9007199254740993`, `"state": "dead"`)
 
+	_, problem = run(t, 1, url, "jobs", "cancel", "010", " 11\r")
+	matches(t, problem, "no such job: 10\n.*no such job: 11\n")
 	out, problem = run(t, 1, url, "jobs", "redrive", "99", "1", "2")
 	matches(t, out+problem, `^1 redriven\n`, "no such job: 99", "job 1 is running, so it cannot be redriven")
 	testdb.Equal(t, runJSON[map[string]int](t, 0, url, "jobs", "redrive", "--queue=mail"), map[string]int{"redriven": 1})

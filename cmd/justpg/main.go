@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"reflect"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -15,6 +16,11 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/justpg/justpg/driver"
+)
+
+const (
+	insufficientPrivilege = "42501"
+	grantAdvice           = "If this role lacks access to justpg, have justpg's owner run SELECT justpg.grant_access('role')."
 )
 
 type commands struct {
@@ -39,20 +45,22 @@ type database struct {
 // open connects for a short command, which leaves relaying and upkeep to others.
 // It prepares no named statement, so it works through any pooler.
 func (d database) open(ctx context.Context, opts ...driver.Option) (*driver.DB, error) {
-	if url := strings.TrimSpace(d.URL); url != "" && !strings.Contains(url, "default_query_exec_mode") {
+	url := strings.TrimSpace(d.URL)
+	if !strings.Contains(url, "default_query_exec_mode") {
 		separator := " "
 		if strings.HasPrefix(url, "postgres://") || strings.HasPrefix(url, "postgresql://") {
 			if url, separator = strings.TrimRight(url, "?&"), "?"; strings.Contains(url, "?") {
 				separator = "&"
 			}
 		}
-		d.URL = url + separator + "default_query_exec_mode=cache_describe"
+		url += separator + "default_query_exec_mode=cache_describe"
 	}
-	return d.openWith(ctx, append(opts, driver.WithoutRelay(), driver.WithoutUpkeep())...)
+	return d.openAt(ctx, url, append(opts, driver.WithoutRelay(), driver.WithoutUpkeep())...)
 }
 
-func (d database) openWith(ctx context.Context, opts ...driver.Option) (*driver.DB, error) {
-	db, err := driver.Open(ctx, d.URL, opts...)
+// openAt connects to url, which is d.URL with any parameters that the command adds.
+func (d database) openAt(ctx context.Context, url string, opts ...driver.Option) (*driver.DB, error) {
+	db, err := driver.Open(ctx, url, opts...)
 	if err != nil && strings.TrimSpace(d.URL) == "" {
 		return nil, fmt.Errorf("no --database-url or DATABASE_URL was given, and the PG* defaults lead nowhere: %w", err)
 	}
@@ -60,14 +68,21 @@ func (d database) openWith(ctx context.Context, opts ...driver.Option) (*driver.
 }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // A second signal ends the program at once.
+	stopSignals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // Under nohup it must stay ignored.
+		stopSignals = append(stopSignals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), stopSignals...)
+	// A second signal ends the program at once, but for SIGHUP, which a closing terminal sends twice.
+	context.AfterFunc(ctx, func() { signal.Ignore(syscall.SIGHUP); stop() })
 
 	var cli commands
 	parser := kong.Must(&cli,
 		kong.Name("justpg"),
 		kong.Description("Cache, pub/sub, jobs, rate limits and sessions in the PostgreSQL that you already run."),
 		kong.Vars{"version": version()},
+		kong.KindMapper(reflect.Int, decimal),
+		kong.KindMapper(reflect.Int64, decimal),
 		kong.BindTo(ctx, (*context.Context)(nil)))
 	args := os.Args[1:]
 	if len(args) == 0 {
@@ -75,13 +90,14 @@ func main() {
 	}
 	command, err := parser.Parse(args)
 	if err != nil {
-		fmt.Fprintf(os.Stderr, "justpg: %v\nRun \"justpg --help\" for usage.\n", err)
+		fmt.Fprintf(os.Stderr, "justpg: %s\nRun \"justpg --help\" for usage.\n", withoutCredentials(err.Error()))
 		os.Exit(2)
 	}
 	if err := command.Run(cli.database); err != nil {
-		// justpg's own refusals are written for people.
 		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && strings.HasPrefix(refusal.Message, "justpg: ") {
-			err = errors.New(refusal.Message)
+			err = errors.New(refusal.Message) // justpg's own refusals are written for people.
+		} else if ok && refusal.Code == insufficientPrivilege && command.Command() != "migrate" {
+			err = fmt.Errorf("%w\n%s", err, grantAdvice)
 		}
 		if !errors.Is(err, context.Canceled) {
 			fmt.Fprintln(os.Stderr, "justpg:", strings.TrimPrefix(err.Error(), "justpg: "))

@@ -91,3 +91,15 @@ func TestUsage(t *testing.T) {
 		matches(t, problem, `--help`)
 	}
 }
+
+func TestUsageErrorsShowNoPassword(t *testing.T) {
+	t.Parallel()
+	for argument, want := range map[string]string{
+		"postgres://app:hunter2 @hunter2@localhost/app": "postgres://…@localhost/app",
+		"postgres://localhost/app?password=hunter2":     "postgres://localhost/app?password=…",
+		"user=app Password = 'a hunter2'":               "user=app Password =…",
+	} {
+		_, problem := run(t, 2, "", "migrate", argument)
+		matches(t, problem, "unexpected argument "+regexp.QuoteMeta(want)+"\n")
+	}
+}

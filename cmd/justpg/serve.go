@@ -26,7 +26,7 @@ func (c serveCommand) Validate() error { return errors.Join(c.checkHTTP(), c.che
 
 func (c serveCommand) Run(ctx context.Context, target database) error {
 	observer := metrics.NewObserver()
-	db, err := target.openWith(ctx, driver.WithListenerURL(c.ListenerURL), driver.WithObserver(observer))
+	db, err := target.openAt(ctx, target.URL, driver.WithListenerURL(c.ListenerURL), driver.WithObserver(observer))
 	if err != nil {
 		return err
 	}

@@ -45,7 +45,10 @@ func TestServeIsOnLoopbackByDefault(t *testing.T) {
 
 func TestDevServesTheDashboard(t *testing.T) {
 	t.Parallel()
-	matches(t, get(t, http.StatusOK, serve(t, "", "dev", "--http=127.0.0.1:0")+"/queues", nil), "No queues yet")
+	// It uses neither URL.
+	address := serve(t, deadURL(t), "dev", "--http=127.0.0.1:0", "--listener-url", deadURL(t))
+	matches(t, get(t, http.StatusOK, address+"/queues", nil), "No queues yet")
+	matches(t, get(t, http.StatusOK, address+"/channels?channel=orders", nil), "Waiting for a message")
 }
 
 func TestServeWithAPassword(t *testing.T) {
