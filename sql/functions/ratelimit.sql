@@ -11,6 +11,7 @@
 {{ template "functions/ratelimit/_rl_answer.sql" }}
 {{ template "functions/ratelimit/_rl_calls.sql" }}
 {{ template "functions/ratelimit/_rl_lock.sql" }}
+{{ template "functions/ratelimit/_rl_store.sql" }}
 {{ template "functions/ratelimit/_rl_hit_in_turn.sql" }}
 {{ template "functions/ratelimit/_upkeep_rate_limits.sql" }}
 {{ template "functions/ratelimit/rl_hit.sql" }}

@@ -21,6 +21,7 @@ declare
   answer justpg._rl_state;
   tightness bigint;
   most bigint;
+  stored boolean;
 begin
   for hit in select * from justpg._rl_calls(keys, maxes, periods, costs, algorithms) loop
     if (hit.key = slot_keys[slot] and hit.period = slot_periods[slot] and hit.algorithm = slot_algorithms[slot]) is not true then
@@ -68,14 +69,6 @@ begin
     return next;
   end loop;
 
-  -- Every row exists. An upsert finds each by its key, where a join might scan.
-  insert into justpg._rate_limits (key, period, algorithm, sweep_at, state)
-  select c.key, c.period, c.algorithm, 0, c.state
-  from (
-    select unnest(slot_keys) as key, unnest(slot_periods) as period, unnest(slot_algorithms) as algorithm,
-      unnest(states) as state, unnest(changed) as is_changed
-  ) c
-  where c.is_changed
-  on conflict on constraint _rate_limits_pkey do update set state = excluded.state;
+  stored := justpg._rl_store(slot_keys, slot_periods, slot_algorithms, states, changed);
 end
 $$;

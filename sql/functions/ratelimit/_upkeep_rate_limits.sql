@@ -1,3 +1,13 @@
+create or replace function justpg._rl_lock_due(now bigint, batch integer)
+returns table (key text, period bigint, algorithm "char", live boolean)
+language plpgsql as $$
+begin
+  return query
+  select l.key, l.period, l.algorithm, (l.state).expires_at > now from justpg._rate_limits l
+  where l.sweep_at <= now order by l.sweep_at limit batch for update skip locked;
+end
+$$;
+
 -- Removes expired counts, and puts off the next look at those whose expiry has moved on.
 create or replace function justpg._upkeep_rate_limits(batch integer) returns integer
 language plpgsql as $$
@@ -9,10 +19,7 @@ begin
   for due in
     select period, algorithm, count(*) as total,
       array_agg(key) filter (where live) as renewed, array_agg(key) filter (where live is not true) as expired
-    from (
-      select l.key, l.period, l.algorithm, (l.state).expires_at > now as live from justpg._rate_limits l
-      where l.sweep_at <= now order by l.sweep_at limit batch for update skip locked
-    ) locked
+    from justpg._rl_lock_due(now, batch)
     group by period, algorithm
   loop
     delete from justpg._rate_limits l

@@ -7,13 +7,14 @@ declare
   span bigint := justpg._rl_period(period);
   kind "char" := justpg._rl_algorithm(algorithm);
   latest justpg._rl_state;
+  stored record;
 begin
   key := justpg._valid_key('key', key);
   max := justpg._rl_amount('max', max);
   cost := justpg._rl_amount('cost', cost);
 
-  latest := (select l.state from justpg._rate_limits l where l.key = key and l.period = span and l.algorithm = kind);
-  latest := justpg._rl_apply(latest, kind, span, max, cost, 0, justpg._rl_micros(clock_timestamp()));
+  select l.state into stored from justpg._rate_limits l where l.key = key and l.period = span and l.algorithm = kind;
+  latest := justpg._rl_apply(stored.state, kind, span, max, cost, 0, justpg._rl_micros(clock_timestamp()));
   remaining := justpg._rl_remaining(latest, max);
   allowed := remaining >= cost;
   retry_after := justpg._rl_retry_after(latest, allowed);
