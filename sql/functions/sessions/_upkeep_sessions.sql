@@ -1,3 +1,13 @@
+create or replace function justpg._session_lock_due(now timestamptz, batch integer)
+returns table (token_hash bytea, expires_at timestamptz, needs_marker boolean)
+language plpgsql as $$
+begin
+  return query
+  select s.token_hash, s.expires_at, s.ttl is null and s.data is not null
+  from justpg._sessions s where s.sweep_at <= now order by s.sweep_at limit batch for update skip locked;
+end
+$$;
+
 create or replace function justpg._upkeep_sessions(batch integer) returns integer
 language plpgsql as $$
 declare
@@ -13,10 +23,7 @@ begin
     array_agg(due.token_hash) filter (where due.expires_at <= now and due.needs_marker),
     array_agg(due.token_hash) filter (where due.expires_at <= now and not due.needs_marker)
   into handled, live, saved, gone
-  from (
-    select s.token_hash, s.expires_at, s.ttl is null and s.data is not null as needs_marker
-    from justpg._sessions s where s.sweep_at <= now order by s.sweep_at limit batch for update skip locked
-  ) due;
+  from justpg._session_lock_due(now, batch) due;
 
   if handled > 0 then
     update justpg._sessions s set sweep_at = s.expires_at where s.token_hash = any(live);
