@@ -17,12 +17,29 @@ begin
        + justpg._cache_members_size();
 end $$;
 
+-- Removes the entries that expire soonest, until bytes are freed or batch are gone.
+create or replace function justpg._cache_evict(bytes bigint, batch integer, out evicted integer, out freed bigint)
+language plpgsql as $$
+begin
+  with victims as (
+    delete from justpg._cache
+    where ctid = any (array(
+      select ctid
+      from (select ctid, sum(size) over (rows unbounded preceding) - size as size_before
+            from (select ctid, justpg._cache_entry_size(key, value, tags) + coalesce(justpg._cache_collection_size(collection), 0) as size
+                  from justpg._cache
+                  where db = -1 order by sweep_at limit batch for update skip locked) soonest) running
+      where size_before < bytes))
+    returning justpg._cache_entry_size(key, value, tags) + coalesce(justpg._cache_collection_size(collection), 0) as size)
+  select count(*), coalesce(sum(size), 0) into evicted, freed from victims;
+end $$;
+
 create or replace function justpg._upkeep_eviction(batch integer)
 returns integer language plpgsql as $$
 declare
   max_size constant bigint := pg_size_bytes(justpg._setting('cache_max_size'));
   excess justpg._cache_excess;
-  evicted integer;
+  step record;
 begin
   if pg_total_relation_size('justpg._cache') + pg_total_relation_size('justpg._cache_members') <= max_size then
     return 0;
@@ -40,17 +57,7 @@ begin
     return 0;
   end if;
 
-  with victims as (
-    delete from justpg._cache
-    where ctid = any (array(
-      select ctid
-      from (select ctid, sum(size) over (rows unbounded preceding) - size as size_before
-            from (select ctid, justpg._cache_entry_size(key, value, tags) + coalesce(justpg._cache_collection_size(collection), 0) as size
-                  from justpg._cache
-                  where db = -1 order by sweep_at limit batch for update skip locked) soonest) running
-      where size_before < excess.bytes))
-    returning justpg._cache_entry_size(key, value, tags) + coalesce(justpg._cache_collection_size(collection), 0) as size)
-  update justpg._cache_excess set bytes = bytes - (select coalesce(sum(size), 0) from victims)
-  returning (select count(*) from victims) into evicted;
-  return evicted;
+  step := justpg._cache_evict(excess.bytes, batch);
+  update justpg._cache_excess set bytes = bytes - step.freed;
+  return step.evicted;
 end $$;

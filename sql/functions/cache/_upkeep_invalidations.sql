@@ -25,35 +25,14 @@ exception
   when lock_not_available then return false;
 end $$;
 
--- Removes what markers hide, and then the markers that hide nothing more.
-create or replace function justpg._upkeep_invalidations(batch integer)
-returns integer language plpgsql as $$
+-- Removes a batch of what these markers hide, and narrows marker_rows to those that hide nothing more.
+create or replace function justpg._cache_remove_hidden(
+  out removed integer, inout marker_rows tid[], spans smallint[], names bytea[], batch integer)
+language plpgsql as $$
 declare
-  -- Where to go on from, past markers that must stay. Only a hint, so a connection may keep it.
-  passed constant text[] := string_to_array(current_setting('justpg.markers_passed', true), ' ');
-  marker_rows tid[];
-  spans smallint[];
-  names bytea[];
   hidden tid[];
-  removed integer := 0;
-  cleared integer;
 begin
-  select array_agg(ctid), array_agg(span), array_agg(name) into marker_rows, spans, names
-  from (select ctid, span, name from justpg._cache_markers
-        where (span, name) > (coalesce(passed[1], '-3')::smallint, decode(coalesce(passed[2], ''), 'hex'))
-        order by span, name limit batch) pending;
-  if coalesce(cardinality(names), 0) < batch and passed <> '{}' then
-    perform set_config('justpg.markers_passed', '', false);
-  end if;
-  if marker_rows is null then
-    return 0;
-  end if;
-
-  perform setval('justpg._cache_last_sweep', pg_current_xact_id()::text::bigint);
-  if not justpg._cache_outwait_loaders() then
-    return 0;
-  end if;
-
+  removed := 0;
   -- Each tag's look-up would read all that the index has not yet sorted in.
   if -2 = any (spans) then
     perform gin_clean_pending_list('justpg._cache_tags');
@@ -74,7 +53,37 @@ begin
                                group by span, name) m
                          where not exists (select from justpg._cache_hidden_by(m.span, m.name) offset 0));
   end if;
+end $$;
 
+-- Removes what markers hide, and then the markers that hide nothing more.
+create or replace function justpg._upkeep_invalidations(batch integer)
+returns integer language plpgsql as $$
+declare
+  -- Where to go on from, past markers that must stay. Only a hint, so a connection may keep it.
+  passed constant text[] := string_to_array(current_setting('justpg.markers_passed', true), ' ');
+  marker_rows tid[];
+  spans smallint[];
+  names bytea[];
+  removed integer;
+  cleared integer;
+begin
+  select array_agg(ctid), array_agg(span), array_agg(name) into marker_rows, spans, names
+  from (select ctid, span, name from justpg._cache_markers
+        where (span, name) > (coalesce(passed[1], '-3')::smallint, decode(coalesce(passed[2], ''), 'hex'))
+        order by span, name limit batch) pending;
+  if coalesce(cardinality(names), 0) < batch and passed <> '{}' then
+    perform set_config('justpg.markers_passed', '', false);
+  end if;
+  if marker_rows is null then
+    return 0;
+  end if;
+
+  perform setval('justpg._cache_last_sweep', pg_current_xact_id()::text::bigint);
+  if not justpg._cache_outwait_loaders() then
+    return 0;
+  end if;
+
+  select * into removed, marker_rows from justpg._cache_remove_hidden(marker_rows, spans, names, batch);
   delete from justpg._cache_markers where ctid = any (marker_rows);
   get diagnostics cleared = row_count;
   if cardinality(names) < batch then

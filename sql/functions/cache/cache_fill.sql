@@ -3,26 +3,28 @@ returns boolean language plpgsql security definer set search_path = pg_catalog, 
 declare
   expiry constant timestamptz := justpg._expiry(clock_timestamp(), ttl);
   claim justpg._cache;
+  this_writer xid8;
+  a_second_ago constant timestamptz := now() - interval '1 second';
 begin
   value := justpg._valid_value('value', value);
   if not justpg._cache_join_loaders() then
     return false;
   end if;
   claim := justpg._cache_take_claim(key, token);
-  if claim.key is null then
+  if claim.key is null or justpg._is_invalidated(claim.key, claim.tags, claim.written_at, claim.writer, claim.seen) then
     return false;
   end if;
+  this_writer := pg_current_xact_id();
 
   -- The entry keeps the claim's view of the world, so an invalidation that is still uncommitted
   -- removes it on commit. A value that was set since the claim is newer, and stays.
   insert into justpg._cache as e (db, key, value, expires_at, sweep_at, tags, written_at, writer, seen)
-  select -1, claim.key, cache_fill_bytes.value, expiry, expiry, claim.tags, claim.written_at, claim.writer, claim.seen
-  where not justpg._is_invalidated(claim.key, claim.tags, claim.written_at, claim.writer, claim.seen)
+  values (-1, claim.key, cache_fill_bytes.value, expiry, expiry, claim.tags, claim.written_at, claim.writer, claim.seen)
   {{ template "functions/cache/overwrite.sql" }}
   where e.written_at < excluded.written_at
     and (e.writer = excluded.writer or pg_visible_in_snapshot(e.writer, excluded.seen)
          -- A writer in the future is one of another cluster, restored from a dump.
-         or e.writer > pg_current_xact_id() and e.written_at < now() - interval '1 second');
+         or e.writer > this_writer and e.written_at < a_second_ago);
   return found;
 end $$;
 
