@@ -2,7 +2,8 @@
 create or replace function justpg._key_edit(db smallint, key bytea, value bytea)
 returns boolean language plpgsql as $$
 begin
-  update justpg._keyspace k set value = justpg._valid_value('value', _key_edit.value)
+  value := justpg._valid_value('value', value);
+  update justpg._keyspace k set value = _key_edit.value
   where k.key = _key_edit.key and k.db = _key_edit.db;
   return found or justpg._key_set(db, array[key], array[value], '{infinity}');
 end $$;
