@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [citus]
 linters:
   enable: [bodyclose, copyloopvar, errorlint, gocritic, intrange, misspell, nolintlint, revive, unconvert, usestdlibvars]
   settings:

@@ -1,6 +1,7 @@
 -- tern renders includes from today's files, so only the newest migration may include them.
 {{ template "functions/core.sql" }}
 select justpg._lock_for_upgrade();
+{{ template "functions/citus.sql" }}
 {{ template "functions/events.sql" }}
 {{ template "functions/keyspace.sql" }}
 {{ template "functions/cache.sql" }}
@@ -14,7 +15,10 @@ select justpg._lock_for_upgrade();
 {{ template "functions/jobs.sql" }}
 {{ template "triggers/index.sql" }}
 {{ template "functions/upkeep.sql" }}
+-- Citus would copy these views to its workers, and with them the system views that they read.
+set local citus.enable_ddl_propagation = off;
 {{ template "functions/health.sql" }}
+set local citus.enable_ddl_propagation to default;
 {{ template "functions/access.sql" }}
 
 select justpg._seal();

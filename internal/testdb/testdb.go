@@ -93,6 +93,9 @@ func Empty(t testing.TB) string {
 // URL returns the URL of a new database with justpg installed.
 func URL(t testing.TB) string {
 	t.Helper()
+	if strings.HasPrefix(t.Name(), "TestCitus") {
+		return Distributed(t)
+	}
 	return create(t, Must(migratedTemplate())(t))
 }
 

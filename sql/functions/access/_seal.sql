@@ -4,6 +4,10 @@ returns void language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
   routine regprocedure;
 begin
+  if justpg._is_distributed() then
+    perform justpg._citus_adapt();
+  end if;
+
   -- PL/pgSQL keeps its plans, and one made on an empty table would scan it for ever after.
   -- A function that pins enable_seqscan itself has chosen its own settings.
   for routine in

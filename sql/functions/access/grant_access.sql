@@ -13,7 +13,7 @@ begin
     select 'execute on routine ' || oid::regprocedure
     from pg_proc
     where pronamespace = 'justpg'::regnamespace
-      and proname not in ('grant_access', 'configure')
+      and proname not in ('grant_access', 'configure', 'distribute')
       -- A procedure that commits, or a view, cannot be a security definer, so its caller needs its steps.
       and (proname !~ '^_' or proname in ('_relay_step', '_stats') or proname ~ '^_maintain_'
            -- Nor can a function that creates triggers on its caller's table.

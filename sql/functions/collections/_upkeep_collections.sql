@@ -6,8 +6,13 @@ begin
   return null;
 end $$;
 
-create or replace trigger _discard_collection after delete on justpg._keyspace
-for each row when (old.collection is not null) execute function justpg._discard_collection();
+do $$
+begin
+  if not justpg._is_distributed() then
+    create or replace trigger _discard_collection after delete on justpg._keyspace
+    for each row when (old.collection is not null) execute function justpg._discard_collection();
+  end if;
+end $$;
 
 create or replace function justpg._upkeep_collections(batch integer)
 returns integer language plpgsql set enable_sort = off set enable_bitmapscan = off as $$

@@ -1,0 +1,116 @@
+-- Rows come from the workers, and the markers that may hide them are on the coordinator. The markers'
+-- snapshot must be the older of the two, which these functions owe to being stable.
+create or replace function justpg._citus_fetch_keys(wanted_db smallint, keys bytea[])
+returns setof justpg._keyspace language plpgsql stable as $$
+declare
+  only_key constant bytea := keys[1];
+begin
+  -- Citus keeps its plan for one key.
+  if cardinality(keys) = 1 then
+    return query select * from justpg._keyspace k where k.key = only_key and k.db = wanted_db;
+  elsif cardinality(keys) > 1 then
+    return query select * from justpg._keyspace k where k.key = any (keys) and k.db = wanted_db;
+  end if;
+end $$;
+
+-- One row for each key, in order; all NULL on a miss.
+create or replace function justpg._citus_read_keys(wanted_db smallint, keys bytea[], heed_markers boolean default true)
+returns setof justpg._keyspace language plpgsql stable as $$
+declare
+  any_markers constant boolean := wanted_db < 0 and heed_markers and exists (select from justpg._cache_markers);
+begin
+  return query
+    with live as materialized (
+      select * from justpg._citus_fetch_keys(wanted_db, keys) e
+      where e.expires_at > clock_timestamp()
+        and case when any_markers then not justpg._is_invalidated(e.key, e.tags, e.written_at, e.writer, e.seen) else true end)
+    select live.* from unnest(keys) with ordinality wanted(key, position) left join live on live.key = wanted.key
+    order by wanted.position;
+end $$;
+
+create or replace function justpg._citus_key_bytes(keys text[])
+returns bytea[] language plpgsql stable as $$
+begin
+  return array(select justpg._key_bytes(key) from unnest(justpg._valid_array('keys', keys)) key);
+end $$;
+
+create or replace function justpg._key_read(db smallint, key bytea)
+returns justpg._keyspace language plpgsql stable as $$
+declare
+  entry justpg._keyspace;
+begin
+  select * into entry from justpg._citus_read_keys(db, array[justpg._valid_key('key', key)]);
+  if justpg._citus_sees_collection(entry) then
+    return entry;
+  end if;
+  return null;
+end $$;
+
+create or replace function justpg.cache_get_bytes(key text)
+returns bytea language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+begin
+  return (select e.value from justpg._citus_read_keys(-1::smallint, array[justpg._key_bytes(cache_get_bytes.key)]) e);
+end $$;
+
+create or replace function justpg.cache_values(keys text[])
+returns setof bytea language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+begin
+  return query select e.value from justpg._citus_read_keys(-1::smallint, justpg._citus_key_bytes(keys)) e;
+end $$;
+
+create or replace function justpg.cache_entries(keys text[])
+returns table (value bytea, expires_at timestamptz, ttl interval, tags text[])
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+begin
+  return query
+    select e.value, e.expires_at, nullif(e.expires_at, 'infinity') - clock_timestamp(), e.tags
+    from justpg._citus_read_keys(-1::smallint, justpg._citus_key_bytes(keys)) e;
+end $$;
+
+create or replace function justpg.cache_delete_each(keys text[])
+returns setof boolean language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+begin
+  return query
+    select e.key is not null and row_number() over (partition by e.key order by e.ordinality) = 1
+    from justpg._citus_read_keys(-1::smallint, justpg._citus_key_bytes(keys), justpg._may_read_markers()) with ordinality e
+    order by e.ordinality;
+  perform justpg._cache_invalidate(keys, null, null);
+end $$;
+
+create or replace function justpg.cache_delete(key text)
+returns boolean language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+begin
+  return (select justpg.cache_delete_each(array[key]));
+end $$;
+
+create or replace function justpg.redis_get(keys bytea[], db integer)
+returns setof bytea language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+begin
+  return query
+    select case when e.kind = 's' then 's'::bytea || e.value when e.kind is not null then '-' end
+    from justpg._citus_read_keys(justpg._valid_db(redis_get.db), justpg._valid_array('keys', keys)) e;
+end $$;
+
+create or replace function justpg._redis_key_version(db smallint, key bytea)
+returns bytea language plpgsql stable as $$
+declare
+  entry constant justpg._keyspace := justpg._key_read(db, key);
+  version text;
+begin
+  select concat_ws(' ', k.xmin, k.ctid) into version from justpg._keyspace k
+  where k.key = _redis_key_version.key and k.db = _redis_key_version.db;
+  return case when entry.key is null then ''
+              else convert_to(concat_ws(' ', version, (justpg._collection_read(db, key, entry.kind)).writes), 'UTF8') end;
+end $$;
+
+-- For scans. Citus sends the markers to the workers.
+create or replace view justpg._live_cache as
+  select e.*
+  from justpg._cache e
+  where e.db = -1 and e.expires_at > clock_timestamp()
+    and not exists (
+      select from (select * from justpg._cache_markers offset 0) m
+      where {{ template "functions/citus/forms/marker_hides.sql" }}
+        and case when m.span = -1 then m.name = e.key
+                 when m.span = -2 then convert_from(m.name, 'UTF8') collate "default" = any (e.tags)
+                 else m.name = substr(e.key, 1, m.span) end);

@@ -1,0 +1,97 @@
+-- A multi-row VALUES is the one batch that Citus runs shard after shard, in a fixed order and with no
+-- lock on a shard. So batches neither deadlock nor hold up other keys.
+create or replace function justpg._citus_store(
+  db smallint, keys bytea[], contents bytea[], expiries timestamptz[], tags text[])
+returns boolean language plpgsql set datestyle = iso as $$
+declare
+  given text;
+begin
+  select string_agg(format('($1, %L, %L, %3$L, %3$L, $2, $3, $4, $5)', key, value, expiry), ', ' order by key) into given
+  from (select distinct on (key) key, value, expiry
+        from (select justpg._valid_key('key', key) as key, justpg._valid_value('value', value) as value, expiry, n
+              from unnest(keys, contents, expiries) with ordinality a(key, value, expiry, n) offset 0) checked
+        order by key, n desc) last;
+  if given is not null then
+    execute 'insert into justpg._keyspace as e (db, key, value, expires_at, sweep_at, tags, written_at, writer, seen) values '
+      || given || '
+      on conflict (key, db) do update
+      set kind = excluded.kind, value = excluded.value, tags = excluded.tags, collection = null,
+          expires_at = excluded.expires_at, sweep_at = least(e.sweep_at, excluded.sweep_at),
+          written_at = excluded.written_at, writer = excluded.writer, seen = excluded.seen'
+    using db, tags, clock_timestamp(), pg_current_xact_id(), pg_current_snapshot();
+  end if;
+  return true;
+end $$;
+
+create or replace function justpg._key_set(db smallint, keys bytea[], contents bytea[], expiries timestamptz[])
+returns boolean language plpgsql as $$
+begin
+  return justpg._citus_store(db, keys, contents, expiries, null);
+end $$;
+
+create or replace function justpg.cache_set_each(keys text[], "values" bytea[], ttls interval[], tags text[] default '{}')
+returns void language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+  now constant timestamptz := clock_timestamp();
+begin
+  perform justpg._citus_store(
+    -1::smallint, justpg._citus_key_bytes(keys), justpg._valid_array('values', "values", cardinality(keys)),
+    array(select justpg._expiry(now, ttl) from unnest(justpg._valid_array('ttls', ttls, cardinality(keys))) ttl),
+    justpg._valid_tags(tags));
+end $$;
+
+create or replace function justpg._key_hold(dbs smallint[], keys bytea[])
+returns boolean language plpgsql as $$
+declare
+  given text;
+begin
+  select string_agg(format('(%s, %L, $1, $1, $1)', justpg._valid_db(db), key), ', ' order by key, db) into given
+  from (select distinct * from unnest(keys, dbs) a(key, db) where length(key) <= 2048) held;
+  if given is not null then
+    execute 'insert into justpg._keyspace as e (db, key, expires_at, sweep_at, written_at) values ' || given || '
+             on conflict (key, db) do update set sweep_at = e.sweep_at where false'
+    using '-infinity'::timestamptz;
+  end if;
+  return true;
+end $$;
+
+create or replace function justpg._citus_hold_cache_keys(keys text[])
+returns void language plpgsql as $$
+begin
+  perform justpg._key_hold(array_fill(-1::smallint, array[cardinality(justpg._valid_array('keys', keys))]), justpg._citus_key_bytes(keys));
+end $$;
+
+create or replace function justpg._key_delete_all(db smallint)
+returns boolean language plpgsql as $$
+#variable_conflict use_variable
+declare
+  part bytea[];
+begin
+  if db < 0 then
+    return justpg._cache_invalidate(null, null, '{""}');
+  end if;
+  part := array(select k.key from justpg._durable_keys k where k.db = db);
+  for part in select justpg._citus_by_shard('justpg._keyspace', part) loop
+    perform from justpg._durable_keys k where k.key = any (part) and k.db = db order by k.key for update;
+    delete from justpg._durable_keys k where k.key = any (part) and k.db = db;
+  end loop;
+  return true;
+end $$;
+
+-- Citus cannot change a row's key. The lock keeps _upkeep_orphans from finding a collection under neither name.
+create or replace function justpg._redis_rename(db smallint, source bytea, destination bytea, replacing boolean)
+returns boolean language plpgsql as $$
+declare
+  entry constant justpg._keyspace := justpg._key_lock(db, source);
+begin
+  if entry.key is null then
+    perform justpg._refuse_as('ERR no such key');
+  elsif source = destination or not replacing and (justpg._key_read(db, destination)).key is not null then
+    return false;
+  end if;
+  perform pg_advisory_xact_lock_shared(justpg._lock_class('renames'), 0);
+  perform justpg._key_delete(db, destination), justpg._key_delete(db, source);
+  insert into justpg._keyspace (db, key, kind, value, collection, tags, expires_at, sweep_at)
+  values (db, destination, entry.kind, entry.value, entry.collection, entry.tags, entry.expires_at, entry.sweep_at);
+  return entry.kind <> 'l' or justpg._list_appeared(destination);
+end $$;

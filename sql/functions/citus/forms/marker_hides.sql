@@ -1,0 +1,2 @@
+(m.written_at >= e.written_at or m.writer <> e.writer and not pg_visible_in_snapshot(m.writer, e.seen))
+{{- /* _markers_against for a worker, which has no markers of its own: whether entry "e" does not account for marker "m". */ -}}
