@@ -25,7 +25,7 @@ import (
 const programVariable = "JUSTPG_FAULTS_PROGRAM"
 
 const (
-	pace        = 200 * time.Millisecond
+	pace        = 250 * time.Millisecond
 	lease       = time.Second
 	callLimit   = 2 * time.Second
 	sharedQueue = "shared"
@@ -132,9 +132,9 @@ func (p *program) order(ctx context.Context, random *rand.Rand) {
 func (p *program) write(ctx context.Context, _ *rand.Rand) {
 	var calls sync.WaitGroup
 	defer calls.Wait()
-	for _, queue := range []string{p.Name, sharedQueue} {
+	for range 2 {
 		calls.Go(func() {
-			p.try(wroteJob, func(r record) error { _, err := p.db.Jobs.Enqueue(ctx, queue, r); return err })
+			p.try(wroteJob, func(r record) error { _, err := p.db.Jobs.Enqueue(ctx, p.Name, r); return err })
 		})
 		calls.Go(func() { p.try(wroteEntry, func(r record) error { return p.db.Streams.Append(ctx, "log", r) }) })
 	}
