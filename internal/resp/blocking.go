@@ -41,10 +41,11 @@ func (s *session) block(r request) {
 	}
 	// Before the first try, so that a list that appears just after it is not missed.
 	w := s.waiters.join(sources)
-	defer s.waiters.leave(w)
 
 	left := s.socket.startReading()
 	reply := s.await(r, w, timeout, left)
+	// Before the reply, which a client may be slow to read.
+	s.waiters.leave(w)
 	s.socket.stopReading(left)
 
 	if s.closing = reply == nil || s.socket.ended != nil; !s.closing {
@@ -65,7 +66,9 @@ func (s *session) await(r request, w *waiter, timeout time.Duration, left <-chan
 		timedOut = time.After(timeout)
 	}
 	for {
+		done := s.waiters.trying(w)
 		replies, err := s.call(r)
+		done()
 		if err != nil {
 			return databaseError(err)
 		}

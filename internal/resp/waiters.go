@@ -3,12 +3,16 @@ package resp
 import (
 	"container/list"
 	"sync"
+	"time"
 
 	"github.com/justpg/justpg/driver"
 )
 
+const tryStallAfter = 100 * time.Millisecond
+
 // waiters lines up the blocked clients of each list. Only the first in a line is woken, and it
-// wakes the next as it leaves, so one push costs two tries however many clients wait.
+// wakes the next as it leaves, so one push costs two tries however many clients wait. One whose
+// try has stalled, say on the lock of another of its keys, keeps its place but holds up nobody.
 type waiters struct {
 	mu    sync.Mutex
 	lines map[lineName]*list.List
@@ -20,8 +24,9 @@ type lineName struct {
 }
 
 type waiter struct {
-	woken  chan struct{}
-	places map[lineName]*list.Element
+	woken   chan struct{}
+	places  map[lineName]*list.Element
+	stalled bool
 }
 
 func (all *waiters) join(keys []driver.RedisKey) *waiter {
@@ -47,13 +52,32 @@ func (all *waiters) leave(w *waiter) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	for name, place := range w.places {
+		passTurn(place)
 		line := all.lines[name]
-		wasFirst := line.Front() == place
 		if line.Remove(place); line.Len() == 0 {
 			delete(all.lines, name)
-		} else if wasFirst {
-			wakeFirst(line)
 		}
+	}
+}
+
+// trying marks a try by w, which lasts until done is called.
+func (all *waiters) trying(w *waiter) (done func()) {
+	finished := false
+	timer := time.AfterFunc(tryStallAfter, func() {
+		all.mu.Lock()
+		defer all.mu.Unlock()
+		if !finished {
+			w.stalled = true
+			for _, place := range w.places {
+				passTurn(place)
+			}
+		}
+	})
+	return func() {
+		timer.Stop()
+		all.mu.Lock()
+		defer all.mu.Unlock()
+		finished, w.stalled = true, false
 	}
 }
 
@@ -63,20 +87,37 @@ func (all *waiters) wake(signal string) {
 	defer all.mu.Unlock()
 	if signal == "" {
 		for _, line := range all.lines {
-			wakeFirst(line)
+			wakeFrom(line.Front())
 		}
 		return
 	}
 	for db := int16(driver.CacheDB); db <= driver.MaxDB; db++ {
 		if line := all.lines[lineName{db, signal}]; line != nil {
-			wakeFirst(line)
+			wakeFrom(line.Front())
 		}
 	}
 }
 
-func wakeFirst(line *list.List) {
-	select {
-	case line.Front().Value.(*waiter).woken <- struct{}{}:
-	default:
+// passTurn wakes the waiter behind place, unless the turn is with one ahead of it.
+func passTurn(place *list.Element) {
+	for ahead := place.Prev(); ahead != nil; ahead = ahead.Prev() {
+		if !ahead.Value.(*waiter).stalled {
+			return
+		}
+	}
+	wakeFrom(place.Next())
+}
+
+// wakeFrom wakes the waiters from place on, as far as the first that has not stalled.
+func wakeFrom(place *list.Element) {
+	for ; place != nil; place = place.Next() {
+		w := place.Value.(*waiter)
+		select {
+		case w.woken <- struct{}{}:
+		default:
+		}
+		if !w.stalled {
+			return
+		}
 	}
 }

@@ -99,3 +99,36 @@ func TestAClientThatLeavesLosesNoElement(t *testing.T) {
 	awaitAlone()
 	c.expect("lrange jobs 0 -1", `*["a" "b" "c"]`)
 }
+
+func TestAWaiterThatDoesNotReadHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	address := serve(t, testdb.New(t))
+	first, second := dial(t, address), dial(t, address)
+	first.block("blpop jobs 0")
+	second.block("blpop jobs 20")
+	// More than the sockets' buffers hold.
+	large := strings.Repeat("x", 16<<20)
+	dial(t, address).do("rpush", "jobs", large, large)
+	testdb.Equal(t, len(second.read().items), 2)
+	testdb.Equal(t, len(first.read().items), 2)
+}
+
+func TestAWaiterThatMeetsALockHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	db := testdb.New(t)
+	address := serve(t, db)
+	tx := testdb.Must(db.Pool().Begin(t.Context()))(t)
+	defer func() { _ = tx.Rollback(t.Context()) }()
+	testdb.Exec(t, tx, "select justpg.list_push('urgent', 'uncommitted')")
+	first, second, c := dial(t, address), dial(t, address), dial(t, address)
+	first.block("blpop urgent work 0")
+	awaitLockWait(t, db)
+	for range 3 {
+		second.block("blpop work 10")
+		c.expect("rpush work a", ":1")
+		second.expectNext(`*["work" "a"]`)
+	}
+	testdb.Check(t, tx.Rollback(t.Context()))
+	c.expect("rpush work b", ":1")
+	first.expectNext(`*["work" "b"]`)
+}
