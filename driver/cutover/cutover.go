@@ -27,6 +27,7 @@ type Config struct {
 	// The default is 10, and a negative number is never.
 	CompareEvery int
 	// OnMismatch, if set, is called with each key for which the two sides hold different values.
+	// It may set or delete that key.
 	OnMismatch func(key string)
 }
 
@@ -78,6 +79,13 @@ func (c *Cache) Get(ctx context.Context, key string) (value []byte, found bool, 
 	if phase >= PostgresOnly {
 		return c.new.get(ctx, key)
 	}
+	mismatched := false
+	// This runs after the key is unlocked, so that OnMismatch can write it.
+	defer func() {
+		if mismatched && c.config.OnMismatch != nil {
+			c.config.OnMismatch(key)
+		}
+	}()
 	first, second := &c.old, &c.new
 	if phase == ReadPostgres {
 		first, second = second, first
@@ -99,19 +107,19 @@ func (c *Cache) Get(ctx context.Context, key string) (value []byte, found bool, 
 		}
 	} else if comparing {
 		if other, otherFound, _ := second.get(ctx, key); found && otherFound {
-			c.compare(key, value, other)
+			mismatched = c.differ(value, other)
 		}
 	}
 	return value, found, err
 }
 
-func (c *Cache) compare(key string, a, b []byte) {
+func (c *Cache) differ(a, b []byte) bool {
 	c.compared.Add(1)
-	if !bytes.Equal(a, b) {
-		if c.mismatches.Add(1); c.config.OnMismatch != nil {
-			c.config.OnMismatch(key)
-		}
+	if bytes.Equal(a, b) {
+		return false
 	}
+	c.mismatches.Add(1)
+	return true
 }
 
 // Set stores value at key for ttl, or for ever if that is 0. While both sides are read or may soon be,

@@ -105,3 +105,20 @@ func TestCutoverReportsWhatGoesWrong(t *testing.T) {
 	testdb.Equal(t, cache.Stats().Redis, cutover.SideStats{})
 	testdb.Equal(t, errors.Is(cache.SetPhase(cutover.ReadRedis), driver.ErrInvalid), true)
 }
+
+func TestOnMismatchCanRepairTheKey(t *testing.T) {
+	t.Parallel()
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+	defer cancel()
+	old := oldCache{goRedis(t, goredis.Options{Addr: realRedis(t)})}
+	var cache *cutover.Cache
+	cache = testdb.Must(cutover.New(old, testdb.New(t).Cache,
+		cutover.Config{CompareEvery: 1, OnMismatch: func(key string) { testdb.Check(t, cache.Delete(ctx, key)) }}))(t)
+	testdb.Check(t, cache.Set(ctx, "k", []byte("both"), 0))
+	testdb.Check(t, old.Set(ctx, "k", []byte("behind its back"), 0))
+	for _, want := range []bool{true, false} {
+		_, found, err := cache.Get(ctx, "k")
+		testdb.Check(t, err)
+		testdb.Equal(t, found, want)
+	}
+}
