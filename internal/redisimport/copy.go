@@ -1,6 +1,7 @@
 package redisimport
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,9 +39,9 @@ func (im importer) record(k key, err error) error {
 	return nil
 }
 
-// copySmall reads many keys, each with its time to live at that moment, and writes them in one transaction.
+// copySmall reads many keys, each with its time to live, and writes them in one transaction.
 func (im importer) copySmall(ctx context.Context, keys []key) error {
-	pipe := im.source.TxPipeline()
+	pipe := im.source.Pipeline() // A cluster would refuse a MULTI across slots.
 	contents, ttls := make([]*redis.Cmd, len(keys)), make([]*redis.Cmd, len(keys))
 	for i, k := range keys {
 		contents[i], ttls[i] = pipe.Do(ctx, k.readCommand()...), pipe.Do(ctx, "pttl", k.name)
@@ -57,7 +58,10 @@ func (im importer) copySmall(ctx context.Context, keys []key) error {
 	for i, k := range keys {
 		commands, err := im.writeCommands(k, contents[i])
 		expiry, expiryErr := im.expiryCommands(k, ttls[i], readAt)
-		if err = errors.Join(err, expiryErr); err != nil {
+		if err = cmp.Or(err, expiryErr); err == nil && len(commands) == 0 {
+			err = errGone
+		}
+		if err != nil {
 			if err := im.record(k, err); err != nil {
 				return err
 			}
@@ -171,10 +175,20 @@ func (im importer) writeCommands(k key, content *redis.Cmd) (commands []driver.R
 	if k.kind == "zset" {
 		slices.Reverse(words) // Redis gives a score after its member, and takes it before.
 	}
-	for chunk := range slices.Chunk(words, 2*pageSize) {
-		commands = append(commands, im.command(kinds[k.kind].write, append([]string{k.name}, chunk...)...))
+	for len(words) > 0 {
+		n := chunkLength(words)
+		commands = append(commands, im.command(kinds[k.kind].write, append([]string{k.name}, words[:n]...)...))
+		words = words[n:]
 	}
 	return commands, nil
+}
+
+// chunkLength is how many of words one command takes. It never parts a pair.
+func chunkLength(words []string) (n int) {
+	for size := 0; n < len(words) && (n%2 == 1 || n < 2*pageSize && size < chunkBytes); n++ {
+		size += len(words[n])
+	}
+	return n
 }
 
 // expiryCommands carries over the time left, so the two servers' clocks need not agree.

@@ -136,7 +136,7 @@ func (im importer) copyPage(ctx context.Context, names []string) error {
 		switch {
 		case im.DryRun:
 			im.report.Copied[k.kind]++
-		case k.isSmall():
+		case k.small:
 			small = append(small, k)
 		default:
 			if err := im.copyLarge(ctx, k); err != nil {

@@ -15,6 +15,12 @@ const (
 	maxKeyBytes   = 2048
 	maxValueBytes = 64 << 20
 
+	// Keys within both of these are read whole, and share a statement with the rest of their page.
+	smallMembers = 128
+	smallBytes   = 64 << 10
+	// chunkBytes is about how much of a larger key goes in one statement.
+	chunkBytes = 4 << 20
+
 	tooLarge = "it holds a value of more than 64 MiB"
 )
 
@@ -34,10 +40,17 @@ var kinds = map[string]struct {
 type key struct {
 	name, kind string
 	// size is in bytes for a string, and in members for the others.
-	size int64
+	size  int64
+	small bool
 }
 
-func (k key) isSmall() bool { return k.size <= 128 || k.kind == "string" && k.size <= 64<<10 }
+// isSmall takes the reply to MEMORY USAGE, since a few members can be large. Redis may have refused it.
+func (k key) isSmall(usage *redis.IntCmd) bool {
+	if k.kind == "string" {
+		return k.size <= smallBytes
+	}
+	return k.size <= smallMembers && usage.Err() == nil && usage.Val() <= smallBytes
+}
 
 func (k key) readCommand() []any {
 	return slices.Insert(slices.Clone(kinds[k.kind].read), 1, any(k.name))
@@ -56,6 +69,7 @@ func (im importer) inspect(ctx context.Context, names []string) (keys []key, err
 
 	var sized []key
 	var sizes []*redis.Cmd
+	usages := map[string]*redis.IntCmd{}
 	for i, name := range names {
 		switch kind := types[i].Val(); {
 		case types[i].Err() != nil:
@@ -70,6 +84,9 @@ func (im importer) inspect(ctx context.Context, names []string) (keys []key, err
 			im.skip(name, "justpg has no type "+kind)
 		default:
 			sized, sizes = append(sized, key{name: name, kind: kind}), append(sizes, pipe.Do(ctx, kinds[kind].size, name))
+			if kind != "string" {
+				usages[name] = pipe.MemoryUsage(ctx, name, smallMembers)
+			}
 		}
 	}
 	if err := exec(ctx, pipe); err != nil {
@@ -83,6 +100,7 @@ func (im importer) inspect(ctx context.Context, names []string) (keys []key, err
 		case k.kind == "string" && k.size > maxValueBytes:
 			im.skip(k.name, tooLarge)
 		default:
+			k.small = k.isSmall(usages[k.name])
 			keys = append(keys, k)
 		}
 	}

@@ -8,6 +8,8 @@ import (
 
 	goredis "github.com/redis/go-redis/v9"
 
+	"github.com/justpg/justpg/driver"
+	"github.com/justpg/justpg/internal/pgserver"
 	"github.com/justpg/justpg/internal/redisimport"
 	"github.com/justpg/justpg/internal/resp"
 	"github.com/justpg/justpg/internal/testdb"
@@ -72,5 +74,44 @@ func TestImport(t *testing.T) {
 	for _, number := range []string{"1", "0"} {
 		both.compare([][]string{{"select", number}})
 		both.compareContents(200)
+	}
+}
+
+// importAll copies source into db, and expects to skip nothing.
+func importAll(t *testing.T, db *driver.DB, source string) redisimport.Report {
+	t.Helper()
+	return testdb.Must(redisimport.Run(t.Context(), db, redisimport.Options{
+		Source: goredis.Options{Addr: source}, Target: resp.Config{}.Database, Match: "*",
+		Progress: func(redisimport.Report) {},
+		Skipped:  func(skip redisimport.Skip) { t.Errorf("skipped %+v", skip) },
+	}))(t)
+}
+
+func TestImportFromAClusterPrimary(t *testing.T) {
+	t.Parallel()
+	source := realRedis(t, "--cluster-enabled", "yes", "--cluster-port", strconv.Itoa(testdb.Must(pgserver.FreePort())(t)))
+	theirs := dial(t, source)
+	theirs.expect("cluster addslotsrange 0 16383", "+OK")
+	testdb.Eventually(t, "the cluster is up", func() bool { return theirs.do("set", "a", "1").text == "OK" })
+	theirs.expect("set b 2", "+OK")
+	theirs.expect("sadd c x y", ":2")
+	testdb.Equal(t, importAll(t, testdb.New(t), source).Copied, map[string]int{"string": 2, "set": 1})
+}
+
+func TestImportBoundsItsStatementsByBytes(t *testing.T) {
+	t.Parallel()
+	// Without MEMORY USAGE, no collection is known to be small.
+	for _, flags := range [][]string{nil, {"--rename-command", "memory", ""}} {
+		db, source := testdb.New(t), realRedis(t, flags...)
+		theirs, value := dial(t, source), strings.Repeat("x", 1<<20)
+		for i := range 9 {
+			theirs.do("hset", "document "+strconv.Itoa(i), "body", value)
+			theirs.do("hset", "documents", strconv.Itoa(i), value)
+		}
+		testdb.Equal(t, importAll(t, db, source).Copied, map[string]int{"hash": 10})
+		testdb.Equal(t, testdb.Value[int](t, db.Pool(), "select count(*) from justpg._members where length(value) = 1 << 20"), 18)
+		// One transaction for each key, and three commands for the largest.
+		testdb.Equal(t, testdb.Value[int](t, db.Pool(), "select count(distinct writer) from justpg._keyspace"), 10)
+		testdb.Equal(t, testdb.Value[int](t, db.Pool(), "select max(writes) from justpg._collections"), 3)
 	}
 }

@@ -44,10 +44,11 @@ func serveWith(t *testing.T, db *driver.DB, config resp.Config) string {
 }
 
 // realRedis starts the redis-server on PATH, and returns its address.
-func realRedis(t *testing.T) string {
+func realRedis(t *testing.T, flags ...string) string {
 	t.Helper()
 	port := strconv.Itoa(testdb.Must(pgserver.FreePort())(t))
-	server := exec.CommandContext(t.Context(), "redis-server", "--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", t.TempDir())
+	server := exec.CommandContext(t.Context(), "redis-server",
+		append([]string{"--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", t.TempDir()}, flags...)...)
 	testdb.Check(t, server.Start())
 	t.Cleanup(func() { _ = server.Wait() })
 	address := "127.0.0.1:" + port
