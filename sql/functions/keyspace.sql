@@ -1,4 +1,5 @@
 {{ template "functions/keyspace/_expiry.sql" }}
+{{ template "functions/keyspace/_expiry_pause.sql" }}
 {{ template "functions/keyspace/_key_bytes.sql" }}
 {{ template "functions/keyspace/_is_invalidated.sql" }}
 {{ template "functions/keyspace/_live_cache.sql" }}

@@ -161,3 +161,21 @@ func addByWatching(ctx context.Context, client *goredis.Client) error {
 		}
 	}
 }
+
+// A rate limiter's SET NX EX and INCR would otherwise leave a counter that never expires.
+func TestNoKeyExpiresDuringExec(t *testing.T) {
+	t.Parallel()
+	c := dial(t, serve(t, testdb.New(t)))
+	slow := []string{"sadd", "filler"}
+	for i := range 2000 {
+		slow = append(slow, strconv.Itoa(i))
+	}
+	for _, number := range []string{"0", "1"} {
+		c.expect("select "+number, "+OK")
+		for _, command := range [][]string{{"multi"}, {"set", "hits", "5", "px", "2"}, slow, {"get", "hits"}, {"incr", "hits"}} {
+			c.do(command...)
+		}
+		c.expect("exec", `*[+OK :2000 "5" :6]`)
+		testdb.Eventually(t, "the counter expires", func() bool { return c.do("exists", "hits").text == "0" })
+	}
+}

@@ -12,11 +12,19 @@ returns justpg._keyspace language plpgsql stable as $$
 declare
   wanted constant bytea := justpg._valid_key('key', key);
   entry justpg._keyspace;
+  paused_at timestamptz;
 begin
   if db < 0 then
     select * into entry from justpg._live_cache e where e.key = wanted;
   else
     select * into entry from justpg._live_durable e where e.key = wanted and e.db = _key_read.db;
+  end if;
+  if not found and justpg._expiry_paused_at() is not null then
+    paused_at := justpg._expiry_paused_at();
+    select * into entry from justpg._keyspace k where k.key = wanted and k.db = _key_read.db and k.expires_at > paused_at;
+    if found and db < 0 and justpg._is_invalidated(wanted, entry.tags, entry.written_at, entry.writer, entry.seen) then
+      return null;
+    end if;
   end if;
   return entry;
 end $$;

@@ -6,6 +6,7 @@ declare
   own bytea[];
   used integer := 0;
   skipped_until integer := 0;
+  paused boolean := false;
 begin
   for n in 1 .. cardinality(commands) loop
     -- A slice would copy the whole array each time.
@@ -20,6 +21,7 @@ begin
     elsif commands[n] = 'exec' then
       -- Its arguments are how many commands follow, and then what the transaction watches.
       replies[n] := justpg._resp_ok();
+      paused := justpg._pause_expiry(clock_timestamp());
       if not justpg._redis_unchanged(own[2:]) then
         replies[n] := justpg._resp_null_array(protocols[n]);
         skipped_until := n + justpg._as_integer(own[1]);
@@ -30,6 +32,9 @@ begin
       replies[n] := justpg._redis_command(commands[n], justpg._valid_db(dbs[n]), own, protocols[n]);
     end if;
   end loop;
+  if paused then
+    paused := justpg._pause_expiry(null);
+  end if;
   return replies;
 end $$;
 
