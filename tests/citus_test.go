@@ -181,3 +181,12 @@ func TestCitusCollectionNewerThanTheSnapshot(t *testing.T) {
 	}
 	refusedWith(t, writer, "select justpg.set_add('created', 'more')", "40001")
 }
+
+func TestCitusReadsHonourPausedExpiry(t *testing.T) {
+	t.Parallel()
+	tx := beginOn(t, testdb.URL(t), pgx.ReadCommitted)
+	testdb.Exec(t, tx, "select justpg._pause_expiry(clock_timestamp()), justpg.key_set('k', 'v', '1 ms'), pg_sleep(0.01)")
+	testdb.Equal(t, testdb.Value[bool](t, tx, "select justpg.key_get('k') is not null"), true)
+	testdb.Exec(t, tx, "select justpg._pause_expiry(null)")
+	testdb.Equal(t, testdb.Value[bool](t, tx, "select justpg.key_get('k') is null"), true)
+}
