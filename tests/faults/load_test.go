@@ -203,12 +203,13 @@ func (p *program) fetch(ctx context.Context, random *rand.Rand) {
 		tags            []string
 	}{{fetched, items[0], "item:by-key", nil}, {fetched, items[1], "tagged", []string{"item:by-tag"}}, {nearHit, items[0], "near:by-key", nil}} {
 		began := time.Now()
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callLimit) // Its own, or a busy machine starves the last.
 		version, err := driver.Fetch(ctx, p.db.Cache, read.key, time.Hour, func(ctx context.Context) (version int64, err error) {
 			err = p.db.Pool().QueryRow(ctx, "select version from items where id = $1", read.item).Scan(&version)
 			time.Sleep(upTo(random, 30*time.Millisecond)) // Lets writes in between the load and the fill.
 			return version, err
 		}, read.tags...)
-		if err == nil {
+		if cancel(); err == nil {
 			p.note(read.kind, read.item, version, began)
 		}
 	}
