@@ -38,7 +38,7 @@ func (e *env) serveRedis(cacheDB *int) string {
 	go func() { served <- resp.Serve(ctx, db, listener, resp.Config{CacheDB: cacheDB}) }()
 	e.onClose(func() {
 		stop()
-		<-served
+		_ = <-served // A failure has already shown in redis-benchmark.
 	})
 	return listener.Addr().String()
 }

@@ -59,4 +59,4 @@ begin
 end $$;
 
 comment on procedure justpg.maintain is
-  'Does all upkeep that is due, in short transactions that wait for nobody, until it is done or time_limit has passed. If a task fails, it finishes the others and then raises an error. With take_turns it does nothing while another caller is at work, or was within the last second. Call it outside a transaction.';
+  'Does all upkeep that is due, in short transactions that skip locked rows, until it is done or time_limit has passed. If a task fails, it finishes the others and then raises an error. With take_turns it does nothing while another caller is at work, or was within the last second. Call it outside a transaction.';
