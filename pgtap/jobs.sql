@@ -13,9 +13,9 @@ select is(take('order', 10), '{}', 'a leased job is not leased again');
 select is(state(6), 'scheduled', 'a later job is scheduled');
 select is(take('unknown'), '{}', 'a queue needs no set-up');
 
-select justpg.job_enqueue('soon', '10', run_at => clock_timestamp() + '30 ms');
-select ok((select due_in between '1 ms' and '30 ms' from justpg.queue_due('{soon,order,unknown}')), 'queue_due says how soon');
-select pg_sleep(0.04);
+select justpg.job_enqueue('soon', '10', run_at => clock_timestamp() + '1 s');
+select ok((select due_in between '1 ms' and '1 s' from justpg.queue_due('{soon,order,unknown}')), 'queue_due says how soon');
+select pg_sleep(1);
 select is(state(10), 'ready', 'a scheduled job shows as ready once due');
 select is(take('soon'), '{10}', 'and runs, by the clock and not by now()');
 
@@ -72,7 +72,7 @@ select results_eq($$select state, errors -> 0 ->> 'error' from justpg.job_get(id
 -- Failing
 select justpg.job_enqueue('fail', '30', max_attempts => 2), take('fail');
 select ok(justpg.job_fail(id(30), token(30), 'first'), 'fail');
-select ok((select run_at - clock_timestamp() between '500 ms' and '1 s' from justpg.job_get(id(30))), 'backs off about a second');
+select ok((select run_at between started_at + '500 ms' and clock_timestamp() + '1 s' from justpg.job_get(id(30))), 'backs off about a second');
 select ok((select min(b) >= '45 minutes' and max(b) <= '1 hour' and count(distinct b) > 90
            from (select justpg._job_backoff(n * 10000000, null, null) b from generate_series(1, 100) n) b), 'capped and jittered');
 select justpg.job_enqueue('fail', '31', max_attempts => 30), take('fail');

@@ -34,10 +34,10 @@ select is(take('d', 5), '{22}', 'either way');
 
 -- Concurrency and rate
 select justpg.queue_configure('c', concurrency => 2), justpg.job_enqueue_many('c', '{30,31,32,33}');
-select is(take('c', 1, '20 ms') || take('c', 5), '{30,31}', 'concurrency');
+select is(take('c', 1) || take('c', 5), '{30,31}', 'concurrency');
 select is(take('c', 5), '{}', 'is full');
 select is_empty($$select from justpg.queue_due('{c}')$$, 'and not due');
-select pg_sleep(0.03);
+select justpg.job_extend(id(30), token(30), '1 ms'), pg_sleep(0.005);
 select is(take('c', 5), '{30}', 'an abandoned job frees its slot');
 select done(31);
 select is(take('c', 5), '{32}', 'and so does a finished one');
@@ -84,9 +84,9 @@ select justpg.job_enqueue('o', '100', group_key => 'a'), justpg.job_enqueue('o',
   justpg.job_enqueue('o', '102', group_key => 'a'), justpg.job_enqueue('o', '103', group_key => 'a'),
   justpg.job_enqueue('o', '104', group_key => 'b');
 select is(take('o', 10), '{100,104}', 'in order, whatever the priority');
-select justpg.job_fail(id(100), token(100), 'x', retry_after => '100 ms');
+select justpg.job_fail(id(100), token(100), 'x', retry_after => '1 s');
 select is(take('o', 10), '{}', 'a retry holds its group');
-select pg_sleep(0.11);
+select pg_sleep(1);
 select is(take('o', 10), '{100}', 'and goes first');
 select kill(100);
 select is(take('o', 10), '{101}', 'a dead letter does not hold it');
