@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"os"
 	"os/exec"
 	"regexp"
 	"strconv"
@@ -38,7 +39,9 @@ func (e *env) serveRedis(cacheDB *int) string {
 	go func() { served <- resp.Serve(ctx, db, listener, resp.Config{CacheDB: cacheDB}) }()
 	e.onClose(func() {
 		stop()
-		_ = <-served // A failure has already shown in redis-benchmark.
+		if err := <-served; err != nil {
+			fmt.Fprintln(os.Stderr, "bench: serving Redis clients:", err)
+		}
 	})
 	return listener.Addr().String()
 }
