@@ -78,10 +78,14 @@ select is(count(*), 9::bigint, 'members count towards the size of the cache') fr
 -- What follows counts pages. The plans were made above, on tables that were all but empty.
 create function pages(statement text) returns integer language plpgsql as $$
 declare
-  plan json;
+  so_far constant text := $q$select sum(pg_stat_get_xact_blocks_fetched(oid)) from pg_class where relnamespace = 'justpg'::regnamespace$q$;
+  at_start integer;
+  at_end integer;
 begin
-  execute 'explain (analyze, buffers, format json) ' || statement into plan;
-  return (plan #>> '{0,Plan,Shared Hit Blocks}')::integer + (plan #>> '{0,Plan,Shared Read Blocks}')::integer;
+  execute so_far into at_start;
+  execute statement;
+  execute so_far into at_end;
+  return at_end - at_start;
 end $$;
 create table quick (statement text);
 insert into quick values

@@ -208,12 +208,7 @@ func TestCachePlansMadeOnAnEmptyTableStayCheap(t *testing.T) {
 	}
 	testdb.Exec(t, testdb.Connect(t, url), `select justpg.cache_set_many(array_agg('key' || n), array_agg(repeat('v', 100)))
 		from generate_series(1, 200000) n group by n % 2`)
-	type buffers struct {
-		Hit  int `json:"Shared Hit Blocks"`
-		Read int `json:"Shared Read Blocks"`
-	}
-	plan := testdb.Value[[]struct{ Plan buffers }](t, conn, "explain (analyze, buffers, format json) "+calls)[0].Plan
-	if touched := plan.Hit + plan.Read; touched == 0 || touched > 600 {
+	if touched := pagesTouched(t, conn, calls); touched == 0 || touched > 600 {
 		t.Fatalf("the calls touched %d pages", touched)
 	}
 }

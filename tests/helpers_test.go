@@ -39,3 +39,15 @@ func cached(t *testing.T, db *driver.DB, key string) string {
 	}
 	return string(value)
 }
+
+// pagesTouched counts the pages of justpg's tables and indexes that sql touches. EXPLAIN would add the
+// catalog's, which a backend reads again whenever other tests' DDL has emptied its caches.
+func pagesTouched(t *testing.T, conn *pgx.Conn, sql string) int {
+	t.Helper()
+	const soFar = "select sum(pg_stat_get_xact_blocks_fetched(oid)) from pg_class where relnamespace = 'justpg'::regnamespace"
+	testdb.Exec(t, conn, "begin")
+	defer testdb.Exec(t, conn, "commit")
+	before := testdb.Value[int](t, conn, soFar)
+	testdb.Exec(t, conn, sql)
+	return testdb.Value[int](t, conn, soFar) - before
+}

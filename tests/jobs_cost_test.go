@@ -15,13 +15,7 @@ func usualPages(t *testing.T, conn *pgx.Conn, sql string) int {
 	t.Helper()
 	pages := make([]int, 11)
 	for i := range pages {
-		plan := testdb.Value[[]struct {
-			Plan struct {
-				Hit  int `json:"Shared Hit Blocks"`
-				Read int `json:"Shared Read Blocks"`
-			}
-		}](t, conn, "explain (analyze, buffers, format json) "+sql)[0].Plan
-		pages[i] = plan.Hit + plan.Read
+		pages[i] = pagesTouched(t, conn, sql)
 	}
 	slices.Sort(pages)
 	return pages[len(pages)/2]

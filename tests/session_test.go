@@ -222,16 +222,9 @@ func TestSessionsAndLimitsStayIndexedAsTablesGrow(t *testing.T) {
 	testdb.Exec(t, conn, `select count(justpg.session_create(jsonb_build_object('n', i), user_id => 'u' || i)),
 		count(justpg.lock_acquire('l' || i % 50, '1 hour')) from generate_series(1, 6000) i, justpg.rl_hit('k' || i, 1, '1 hour')`)
 
-	type plan struct {
-		Plan struct {
-			Hit  int `json:"Shared Hit Blocks"`
-			Read int `json:"Shared Read Blocks"`
-		}
-	}
 	for _, call := range calls {
-		p := testdb.Value[[]plan](t, conn, "explain (analyze, buffers, format json) select justpg."+call)[0].Plan
-		if p.Hit+p.Read > 80 {
-			t.Errorf("%s read %d pages", call, p.Hit+p.Read)
+		if pages := pagesTouched(t, conn, "select justpg."+call); pages > 80 {
+			t.Errorf("%s read %d pages", call, pages)
 		}
 	}
 }

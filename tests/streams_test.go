@@ -180,9 +180,7 @@ func TestStreamCallsStayCheapBehindAnOldSnapshot(t *testing.T) {
 	buffers := func() int {
 		appendOne := "select justpg.stream_append('s', '1')"
 		testdb.Exec(t, conn, appendOne)
-		plan := testdb.Value[[]struct{ Plan map[string]any }](t, conn, `explain (analyze, buffers, format json)
-			select justpg.stream_ack('s', 'g', seq), (select count(*) from justpg.stream_read('s', seq)) from justpg.stream_lease('s', 'g')`)
-		return int(plan[0].Plan["Shared Hit Blocks"].(float64) + plan[0].Plan["Shared Read Blocks"].(float64))
+		return pagesTouched(t, conn, "select justpg.stream_ack('s', 'g', seq), (select count(*) from justpg.stream_read('s', seq)) from justpg.stream_lease('s', 'g')")
 	}
 	// The plans are made on nearly empty tables, and kept.
 	testdb.Exec(t, conn, "vacuum analyze")
