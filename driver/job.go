@@ -111,6 +111,7 @@ func (j Jobs) Lease(ctx context.Context, queue string, count int, lease time.Dur
 	into := []any{&id, &token, &payload, &attempt, &attempts, &groupKey, &timeout, &metadata}
 	err := j.query(ctx, `select id, token, payload, attempt, max_attempts, group_key, timeout, metadata
 		from justpg.job_lease_details($1::text, $2::integer, $3::interval)`, []any{queue, count, lease},
+		func() { jobs = nil },
 		func(row scanner) error {
 			if err := row.Scan(into...); err != nil {
 				return err

@@ -2,6 +2,8 @@ package driver
 
 import (
 	"context"
+	"math/rand/v2"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -47,7 +49,8 @@ func (q pgxQuerier) query(ctx context.Context, sql string, args []any, each func
 }
 
 // query runs one unmerged statement. On the pool it is sent again if it provably had no effect.
-func (s scope) query(ctx context.Context, sql string, args []any, each func(scanner) error) error {
+// A commit can fail after the rows have come, so forget must drop those that each has taken.
+func (s scope) query(ctx context.Context, sql string, args []any, forget func(), each func(scanner) error) error {
 	if s.core.ctx.Err() != nil {
 		return ErrClosed
 	}
@@ -55,18 +58,13 @@ func (s scope) query(ctx context.Context, sql string, args []any, each func(scan
 		return classify(s.tx.query(ctx, sql, args, each))
 	}
 	for attempt := 1; ; attempt++ {
-		gotRows := false
-		err := s.core.queryPool(ctx, sql, args, func(row scanner) error {
-			if each == nil {
-				return nil
-			}
-			gotRows = true
-			return each(row)
-		})
+		err := s.core.queryPool(ctx, sql, args, each)
 		lostRace := sqlState(err) == "40001" || sqlState(err) == "40P01"
-		if gotRows || ctx.Err() != nil || !(lostRace && attempt < 20 || pgconn.SafeToRetry(err) && attempt < 3) {
+		if !(lostRace && attempt < 20 || pgconn.SafeToRetry(err) && attempt < 3) ||
+			!sleep(ctx, rand.N(time.Duration(attempt)*time.Millisecond)) {
 			return classify(err)
 		}
+		forget()
 	}
 }
 
@@ -82,13 +80,13 @@ func (c columns[T]) scan(row scanner, into *T) error {
 
 // exec runs a statement for its effect.
 func exec(ctx context.Context, s scope, sql string, args ...any) error {
-	return s.query(ctx, sql, args, nil)
+	return s.query(ctx, sql, args, func() {}, nil)
 }
 
 // queryAll returns every row of a statement.
 func queryAll[T any](ctx context.Context, s scope, cols columns[T], sql string, args ...any) ([]T, error) {
 	var all []T
-	err := s.query(ctx, sql, args, func(row scanner) error {
+	err := s.query(ctx, sql, args, func() { all = nil }, func(row scanner) error {
 		all = append(all, *new(T))
 		return cols.scan(row, &all[len(all)-1])
 	})
@@ -101,7 +99,7 @@ func queryAll[T any](ctx context.Context, s scope, cols columns[T], sql string, 
 // queryOne returns the row of a statement, or the zero value if it has none.
 func queryOne[T any](ctx context.Context, s scope, cols columns[T], sql string, args ...any) (T, error) {
 	var one T
-	if err := s.query(ctx, sql, args, func(row scanner) error { return cols.scan(row, &one) }); err != nil {
+	if err := s.query(ctx, sql, args, func() { one = *new(T) }, func(row scanner) error { return cols.scan(row, &one) }); err != nil {
 		return *new(T), err
 	}
 	return one, nil

@@ -114,3 +114,21 @@ func TestDatabasesThatAreNotUTF8(t *testing.T) {
 		})
 	}
 }
+
+func TestCallWhoseCommitLosesARaceIsSentAgain(t *testing.T) {
+	t.Parallel()
+	db := testdb.New(t, driver.WithoutUpkeep())
+	id := testdb.Must(db.Jobs.Enqueue(t.Context(), "q", 1))(t)
+	// As at SERIALIZABLE, the first commit fails after the statement has sent its rows.
+	testdb.Exec(t, db.Pool(), `create sequence commits;
+		create function lose_once() returns trigger language plpgsql as $$
+		begin
+			if nextval('public.commits') = 1 then raise serialization_failure; end if;
+			return null;
+		end $$;
+		create constraint trigger lose_once after update on justpg._jobs initially deferred for each row execute function lose_once()`)
+	jobs := testdb.Must(db.Jobs.Lease(t.Context(), "q", 5, time.Minute))(t)
+	testdb.Equal(t, len(jobs), 1)
+	testdb.Equal(t, jobs[0].ID, id)
+	testdb.Equal(t, testdb.Value[int](t, db.Pool(), "select last_value from commits"), 2)
+}

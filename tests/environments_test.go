@@ -143,6 +143,11 @@ func useEveryCall(ctx context.Context, db *driver.DB, name string) error {
 
 	appendErr := db.Streams.Append(ctx, key, 1)
 	entries, err := db.Streams.Lease(ctx, key, "group", 9, long)
+	// Above READ COMMITTED, a reader that loses the race to number an entry gets it on a later call.
+	for try := 0; try < 100 && len(entries) == 0 && err == nil; try++ {
+		time.Sleep(10 * time.Millisecond)
+		entries, err = db.Streams.Lease(ctx, key, "group", 9, long)
+	}
 	if expect("entries", len(entries), 1, appendErr, err); len(entries) == 1 {
 		acked, err := db.Streams.Ack(ctx, key, "group", entries[0].Seq)
 		expect("entry", []any{acked, time.Since(entries[0].CreatedAt).Round(time.Hour)}, []any{1, time.Duration(0)}, err)
