@@ -19,8 +19,8 @@ import (
 	migrations "github.com/justpg/justpg/sql"
 )
 
-// nextRelease returns the script of a release with one more migration: changes, and then the functions again.
-func nextRelease(t *testing.T, changes string) (script string, version int) {
+// nextRelease returns the script of a release with one more migration for each of changes. The last ends with the functions.
+func nextRelease(t *testing.T, changes ...string) (script string, version int) {
 	next := fstest.MapFS{}
 	testdb.Check(t, fs.WalkDir(migrations.Files, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
@@ -29,8 +29,14 @@ func nextRelease(t *testing.T, changes string) (script string, version int) {
 		return err
 	}))
 	names := testdb.Must(fs.Glob(next, "*.sql"))(t)
-	next[fmt.Sprintf("%03d_next.sql", len(names)+1)] = &fstest.MapFile{Data: append([]byte(changes), next[names[len(names)-1]].Data...)}
-	return testdb.Must(schema.Render(next))(t), len(names) + 1
+	for i, change := range changes {
+		if i == len(changes)-1 {
+			change += string(next[names[len(names)-1]].Data)
+		}
+		version = len(names) + 1 + i
+		next[fmt.Sprintf("%03d_next.sql", version)] = &fstest.MapFile{Data: []byte(change)}
+	}
+	return testdb.Must(schema.Render(next))(t), version
 }
 
 const newColumns = `
@@ -39,16 +45,28 @@ const newColumns = `
 	alter table justpg._locks add newer integer;
 `
 
+// Each needs a lock that the one before it did not, and the last a table that is not there at the start.
+var severalMigrations = []string{
+	"select justpg._lock_for_upgrade('justpg._sessions'); alter table justpg._sessions add newer integer; create table justpg._newer ();",
+	"select justpg._lock_for_upgrade('justpg._locks'); alter table justpg._locks add newer integer;",
+	"select justpg._lock_for_upgrade('justpg._newer'); alter table justpg._newer add id integer primary key;",
+}
+
 func TestUpgradeIsNeverPartOfADeadlock(t *testing.T) {
 	t.Parallel()
-	for name, c := range map[string]struct{ changes, first, second string }{
-		"views":  {"", "select count(*) from justpg.streams", "select justpg.cache_get('k')"},
-		"tables": {newColumns, "select justpg.lock_acquire('lock', '1 minute')", "select justpg.session_create('{}')"},
+	const takeLock, createSession = "select justpg.lock_acquire('lock', '1 minute')", "select justpg.session_create('{}')"
+	for name, c := range map[string]struct {
+		changes       []string
+		first, second string
+	}{
+		"views":              {[]string{""}, "select count(*) from justpg.streams", "select justpg.cache_get('k')"},
+		"tables":             {[]string{newColumns}, takeLock, createSession},
+		"several migrations": {severalMigrations, takeLock, createSession},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			url := testdb.URL(t)
-			script, _ := nextRelease(t, c.changes)
+			script, _ := nextRelease(t, c.changes...)
 			tx, watcher := beginOn(t, url, ""), testdb.Connect(t, url)
 			testdb.Exec(t, tx, c.first)
 			upgraded := make(chan error, 1)
@@ -70,7 +88,7 @@ func TestUpgradeUnderLoad(t *testing.T) {
 	ownerURL, url := leastRights(t)
 	runFixture(t, url, "every_feature")
 	psql(t, url, "create table orders (id bigint primary key); select justpg.attach_stream('orders', 'orders')")
-	script, version := nextRelease(t, newColumns)
+	script, version := nextRelease(t, severalMigrations...)
 	db := testdb.Open(t, url)
 
 	var rounds atomic.Int64

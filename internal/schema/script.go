@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -61,9 +62,28 @@ func Render(files fs.FS) (string, error) {
 	}
 	var script strings.Builder
 	script.WriteString(preamble)
-	for _, m := range migrator.Migrations {
-		fmt.Fprintf(&script, step, m.Sequence, m.Name, m.UpSQL)
+	for i, m := range migrator.Migrations {
+		fmt.Fprintf(&script, step, m.Sequence, m.Name, lockingAhead(m.UpSQL, migrator.Migrations[i+1:]))
 	}
 	script.WriteString("\ncommit;\n")
 	return script.String(), nil
+}
+
+var (
+	lockCall  = regexp.MustCompile(`select justpg\._lock_for_upgrade\([^)]*\);`)
+	tableName = regexp.MustCompile(`'[^']+'`)
+)
+
+// lockingAhead makes a migration take the later ones' locks together with its own. The script is one
+// transaction, so to wait for them afterwards, with the first still held, could deadlock an application.
+func lockingAhead(up string, later []*migrate.Migration) string {
+	return lockCall.ReplaceAllStringFunc(up, func(call string) string {
+		tables := tableName.FindAllString(call, -1)
+		for _, m := range later {
+			for _, name := range tableName.FindAllString(lockCall.FindString(m.UpSQL), -1) {
+				tables = append(tables, "pg_catalog.to_regclass("+name+")")
+			}
+		}
+		return "select justpg._lock_for_upgrade(" + strings.Join(tables, ", ") + ");"
+	})
 }

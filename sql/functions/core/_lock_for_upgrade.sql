@@ -1,11 +1,12 @@
 -- Locks the views, which every upgrade replaces, and the tables that a migration alters. Taking them one by one
 -- as the upgrade goes could deadlock an application. Here it has them all well within deadlock_timeout, or lets go.
+-- NULL stands for a table that does not exist yet.
 create or replace function justpg._lock_for_upgrade(variadic tables regclass[] default '{}')
 returns void language plpgsql set search_path = pg_catalog, pg_temp set lock_timeout = 0 as $$
 declare
   patience constant interval := least(current_setting('deadlock_timeout')::interval, '2 seconds') / 2;
   began constant timestamptz := clock_timestamp();
-  relations regclass[] := tables || array(
+  relations regclass[] := array_remove(tables, null) || array(
     select oid::regclass from pg_class where relnamespace = 'justpg'::regnamespace and relkind = 'v');
   relation regclass;
   deadline timestamptz;
