@@ -1,9 +1,17 @@
 package tests
 
 import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/justpg/justpg/internal/schema"
 	"github.com/justpg/justpg/internal/testdb"
 )
 
@@ -26,4 +34,34 @@ func TestDistributedFormsFitTheFunctionsTheyReplace(t *testing.T) {
 	testdb.Exec(t, conn, testdb.Value[string](t, conn, "select split_part(prosrc, '$forms$', 2) from pg_proc where proname = '_citus_adapt'"))
 	testdb.Equal(t, testdb.Value[[]string](t, conn, `select array(select proname::text from pg_proc
 		where oid not in (table before) and proname !~ '^_citus_' order by 1)`), []string{"_health_workers", "_upkeep_orphans"})
+}
+
+// A form does its function's job in another way, so whoever changes the function must look at the form.
+// The checksums are edited by hand, to say that somebody has.
+func TestDistributedFormsWereReviewed(t *testing.T) {
+	t.Parallel()
+	const path = "testdata/citus_forms.txt"
+	parts := strings.Split(testdb.Must(schema.Script())(t), "$forms$")
+	forms, plain := parts[1], parts[0]+parts[2]
+
+	names := []string{"_markers_against"} // Its form is marker_hides.sql.
+	for _, match := range regexp.MustCompile(`create or replace \w+ justpg\.(\w+)`).FindAllStringSubmatch(forms, -1) {
+		names = append(names, match[1])
+	}
+	for _, match := range regexp.MustCompile(`(?m)^  \('(\w+)'(?:::name)?, \$\$$`).FindAllStringSubmatch(plain, -1) {
+		names = append(names, match[1]) // It has a prologue.
+	}
+	slices.Sort(names)
+
+	var current []string
+	for _, name := range slices.Compact(names) {
+		definition := regexp.MustCompile(`(?s)create or replace (function justpg\.` + name + `\(.*?\$\$;|view justpg\.` + name + `\s.*?;\n)`)
+		if overloads := definition.FindAllString(plain, -1); overloads != nil {
+			current = append(current, fmt.Sprintf("%s %.6x", name, sha256.Sum256([]byte(strings.Join(overloads, "")))))
+		}
+	}
+	reviewed := strings.Split(strings.TrimSpace(string(testdb.Must(os.ReadFile(path))(t))), "\n")
+	if diff := cmp.Diff(reviewed, current); diff != "" {
+		t.Fatalf("these have changed. Bring their forms or prologues in sql/functions/citus into line, then put the + lines in tests/%s:\n%s", path, diff)
+	}
 }

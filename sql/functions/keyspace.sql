@@ -16,4 +16,5 @@
 {{ template "functions/keyspace/_key_set.sql" }}
 {{ template "functions/keyspace/_key_edit.sql" }}
 {{ template "functions/keyspace/_key_delete.sql" }}
+{{ template "functions/keyspace/_key_move.sql" }}
 {{ template "functions/keyspace/_upkeep_keys.sql" }}

@@ -1,5 +1,3 @@
 on conflict on constraint _cache_pkey do update
-  set kind = excluded.kind, value = excluded.value, tags = excluded.tags,
-      expires_at = excluded.expires_at, sweep_at = least(e.sweep_at, excluded.sweep_at),
-      written_at = excluded.written_at, writer = excluded.writer, seen = excluded.seen
+  set {{ template "functions/cache/overwritten_columns.sql" }}
 {{- /* Included by each statement that replaces the cache entry "e". */ -}}

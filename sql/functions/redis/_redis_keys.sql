@@ -40,9 +40,7 @@ begin
   elsif source = destination or not replacing and (justpg._key_read(db, destination)).key is not null then
     return false;
   end if;
-  perform justpg._key_delete(db, destination), justpg._key_stop_fills(db, source);
-  update justpg._keyspace k set key = destination, written_at = default, writer = default, seen = default
-  where k.key = source and k.db = _redis_rename.db;
+  perform justpg._key_delete(db, destination), justpg._key_move(entry, destination);
   return entry.kind <> 'l' or justpg._list_appeared(destination);
 end $$;
 

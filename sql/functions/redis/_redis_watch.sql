@@ -3,9 +3,14 @@ create or replace function justpg._redis_key_version(db smallint, key bytea)
 returns bytea language plpgsql stable as $$
 declare
   entry constant justpg._keyspace := justpg._key_read(db, key);
+  version text;
 begin
-  return coalesce((select convert_to(concat_ws(' ', k.xmin, k.ctid, (justpg._collection_read(k.db, k.key, k.kind)).writes), 'UTF8')
-                   from justpg._keyspace k where k.key = entry.key and k.db = entry.db), '');
+  if entry.key is null then
+    return '';
+  end if;
+  select concat_ws(' ', k.xmin, k.ctid) into version from justpg._keyspace k
+  where k.key = _redis_key_version.key and k.db = _redis_key_version.db;
+  return convert_to(concat_ws(' ', version, (justpg._collection_read(db, key, entry.kind)).writes), 'UTF8');
 end $$;
 
 -- Whether the keys that a transaction watches still have their versions. Each is a database, a key and a version.

@@ -91,18 +91,6 @@ begin
     from justpg._citus_read_keys(justpg._valid_db(redis_get.db), justpg._valid_array('keys', keys)) e;
 end $$;
 
-create or replace function justpg._redis_key_version(db smallint, key bytea)
-returns bytea language plpgsql stable as $$
-declare
-  entry constant justpg._keyspace := justpg._key_read(db, key);
-  version text;
-begin
-  select concat_ws(' ', k.xmin, k.ctid) into version from justpg._keyspace k
-  where k.key = _redis_key_version.key and k.db = _redis_key_version.db;
-  return case when entry.key is null then ''
-              else convert_to(concat_ws(' ', version, (justpg._collection_read(db, key, entry.kind)).writes), 'UTF8') end;
-end $$;
-
 -- For scans. Citus sends the markers to the workers.
 create or replace view justpg._live_cache as
   select e.*

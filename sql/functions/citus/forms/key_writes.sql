@@ -15,9 +15,8 @@ begin
     execute 'insert into justpg._keyspace as e (db, key, value, expires_at, sweep_at, tags, written_at, writer, seen) values '
       || given || '
       on conflict (key, db) do update
-      set kind = excluded.kind, value = excluded.value, tags = excluded.tags, collection = null,
-          expires_at = excluded.expires_at, sweep_at = least(e.sweep_at, excluded.sweep_at),
-          written_at = excluded.written_at, writer = excluded.writer, seen = excluded.seen'
+      set collection = null, '
+      || $set${{ template "functions/cache/overwritten_columns.sql" }}$set$
     using db, tags, clock_timestamp(), pg_current_xact_id(), pg_current_snapshot();
   end if;
   return true;
@@ -79,19 +78,12 @@ begin
 end $$;
 
 -- Citus cannot change a row's key. The lock keeps _upkeep_orphans from finding a collection under neither name.
-create or replace function justpg._redis_rename(db smallint, source bytea, destination bytea, replacing boolean)
+create or replace function justpg._key_move(entry justpg._keyspace, destination bytea)
 returns boolean language plpgsql as $$
-declare
-  entry constant justpg._keyspace := justpg._key_lock(db, source);
 begin
-  if entry.key is null then
-    perform justpg._refuse_as('ERR no such key');
-  elsif source = destination or not replacing and (justpg._key_read(db, destination)).key is not null then
-    return false;
-  end if;
   perform pg_advisory_xact_lock_shared(justpg._lock_class('renames'), 0);
-  perform justpg._key_delete(db, destination), justpg._key_delete(db, source);
+  perform justpg._key_delete(entry.db, entry.key);
   insert into justpg._keyspace (db, key, kind, value, collection, tags, expires_at, sweep_at)
-  values (db, destination, entry.kind, entry.value, entry.collection, entry.tags, entry.expires_at, entry.sweep_at);
-  return entry.kind <> 'l' or justpg._list_appeared(destination);
+  values (entry.db, destination, entry.kind, entry.value, entry.collection, entry.tags, entry.expires_at, entry.sweep_at);
+  return true;
 end $$;

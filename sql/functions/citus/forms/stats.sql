@@ -2,10 +2,7 @@
 create or replace function justpg._citus_node_tables()
 returns json language sql as $$
   select json_agg(t)
-  from (select regexp_replace(c.relname, '_[0-9]+$', '') as name, pg_total_relation_size(c.oid) as bytes,
-          pg_stat_get_live_tuples(c.oid) as live_rows, pg_stat_get_dead_tuples(c.oid) as dead_rows,
-          pg_stat_get_tuples_inserted(c.oid) + pg_stat_get_tuples_updated(c.oid) + pg_stat_get_tuples_deleted(c.oid) as writes,
-          greatest(pg_stat_get_last_vacuum_time(c.oid), pg_stat_get_last_autovacuum_time(c.oid)) as vacuumed_at
+  from (select regexp_replace(c.relname, '_[0-9]+$', '') as name, {{ template "functions/health/table_counters.sql" }}
         from pg_catalog.pg_class c where c.relnamespace = 'justpg'::regnamespace and c.relkind = 'r') t
 $$;
 
