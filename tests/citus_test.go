@@ -190,3 +190,22 @@ func TestCitusReadsHonourPausedExpiry(t *testing.T) {
 	testdb.Exec(t, tx, "select justpg._pause_expiry(null)")
 	testdb.Equal(t, testdb.Value[bool](t, tx, "select justpg.key_get('k') is null"), true)
 }
+
+// Citus 13 on PostgreSQL 17 crashes the coordinator if some of its functions are cancelled while they connect.
+func TestCitusCancelledCallsSpareTheCoordinator(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	conn, bystander := testdb.Connect(t, url), testdb.Connect(t, url)
+	for _, call := range []string{"_maintain_step('invalidations')", "session_delete_user('ann')", "health()"} {
+		for wait := range 40 {
+			testdb.Exec(t, bystander, "select justpg.cache_invalidate('tag')")
+			if conn.IsClosed() { // Cancelling a savepoint on its way to a worker ends that session.
+				conn = testdb.Connect(t, url)
+			}
+			_, err := conn.Exec(t.Context(), fmt.Sprintf("set local statement_timeout = %d; select justpg.%s", wait, call))
+			if err != nil && !strings.Contains(err.Error(), "57014") {
+				t.Fatalf("%s, cancelled after %d ms: %v", call, wait, err)
+			}
+		}
+	}
+}

@@ -33,7 +33,8 @@ begin
       definition := overlay(definition placing
         concat(adapted, case when routine.writes then E'\n  perform justpg._citus_begin_writing();' end, routine.prologue)
         from strpos(definition, E'\nbegin\n') for length(E'\nbegin'));
-      execute regexp_replace(definition, 'pg_((total_)?relation_size[(]''justpg[.]_cache''[)])', E'citus_\\1', 'g');
+      execute regexp_replace(definition, '(pg_(total_)?relation_size)[(]''justpg[.]_cache''[)]',
+                             E'justpg._citus_cache_size(''\\1'')', 'g');
     end if;
     -- Citus cannot route a generic plan that spans shards. Sequential mode keeps to one connection a worker.
     execute format('alter function %s set enable_seqscan = off set jit = off set plan_cache_mode = auto

@@ -1,3 +1,4 @@
+{{ template "functions/citus/forms/workers.sql" }}
 {{ template "functions/citus/forms/transactions.sql" }}
 {{ template "functions/citus/forms/shards.sql" }}
 {{ template "functions/citus/forms/key_reads.sql" }}

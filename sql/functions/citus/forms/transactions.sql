@@ -37,5 +37,5 @@ end $$;
 create or replace function justpg._citus_commits_arrived()
 returns boolean language plpgsql as $$
 begin
-  return (select bool_and(success and result = 't') from run_command_on_workers('select justpg._citus_outwait_prepared()'));
+  return (select every(success and result = 'true') is not false from justpg._citus_ask_workers('justpg._citus_outwait_prepared()'));
 end $$;
