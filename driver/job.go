@@ -100,6 +100,10 @@ var (
 
 // Lease starts up to count jobs and holds them for lease, for a program that runs them without a [Worker].
 func (j Jobs) Lease(ctx context.Context, queue string, count int, lease time.Duration) ([]*Job, error) {
+	return j.leaseAhead(ctx, queue, count, 0, lease)
+}
+
+func (j Jobs) leaseAhead(ctx context.Context, queue string, count, ahead int, lease time.Duration) ([]*Job, error) {
 	var (
 		jobs              []*Job
 		id, token         int64
@@ -110,7 +114,7 @@ func (j Jobs) Lease(ctx context.Context, queue string, count int, lease time.Dur
 	)
 	into := []any{&id, &token, &payload, &attempt, &attempts, &groupKey, &timeout, &metadata}
 	err := j.query(ctx, `select id, token, payload, attempt, max_attempts, group_key, timeout, metadata
-		from justpg.job_lease_details($1::text, $2::integer, $3::interval)`, []any{queue, count, lease},
+		from justpg.job_lease_details($1::text, $2::integer, $3::interval, $4::integer)`, []any{queue, count, lease, ahead},
 		func() { jobs = nil },
 		func(row scanner) error {
 			if err := row.Scan(into...); err != nil {

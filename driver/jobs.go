@@ -25,7 +25,7 @@ var enqueuePlain = &operation[int64]{
 }
 
 // A delay counts from the server's clock, as every other time does.
-const enqueueArrays = `$1::text[], $2::jsonb[],
+const enqueueOptionArrays = `
 	(select array_agg(coalesce(at, clock_timestamp() + delay)) from unnest($3::timestamptz[], $4::interval[]) t (at, delay)),
 	$5::integer[], $6::integer[], $7::text[], $8::text[], $9::interval[], $10::text[]::jsonb[]`
 
@@ -34,7 +34,7 @@ const enqueueScalars = `$1::text, $2::text::jsonb, coalesce($3::timestamptz, clo
 
 var enqueueWithOptions = &operation[int64]{
 	one:  "select justpg.job_enqueue(" + enqueueScalars + ")",
-	many: "select id from justpg.job_enqueue_many(" + enqueueArrays + ") id",
+	many: "select id from justpg.job_enqueue_many($1::text[], $2::jsonb[]," + enqueueOptionArrays + ") id",
 }
 
 var enqueueUnique = &operation[int64]{
@@ -78,26 +78,45 @@ func (j Jobs) EnqueueMany(ctx context.Context, jobs []NewJob, opts ...JobOption)
 	if err != nil {
 		return nil, err
 	}
+	payloads, err := payloadArrays(jobs)
+	if err != nil {
+		return nil, err
+	}
 	n := len(jobs)
-	queues, payloads := make([]string, n), make([]string, n)
+	queues := make([]string, n)
 	runAts, priorities := repeated(nullIfZero(o.runAt), n), repeated(nullIfZero(o.priority), n)
 	uniqueKeys, groupKeys := repeated(o.uniqueKey, n), repeated(o.groupKey, n)
 	for i, job := range jobs {
-		data, err := encodeJSON(job.Payload)
-		if err != nil {
-			return nil, err
-		}
-		queues[i], payloads[i] = job.Queue, string(data)
+		queues[i] = job.Queue
 		override(&runAts, n, i, job.RunAt)
 		override(&priorities, n, i, job.Priority)
 		override(&uniqueKeys, n, i, job.UniqueKey)
 		override(&groupKeys, n, i, job.GroupKey)
 	}
 	return queryOne[[]int64](ctx, j.scope, nil,
-		"select array(select justpg.job_enqueue_many("+enqueueArrays+", $11::bigint[], $12::boolean, $13::bigint, $14::text))",
+		"select array(select justpg.job_enqueue_many($1::text[], array(select jsonb_array_elements(unnest($2::text[])::jsonb)),"+
+			enqueueOptionArrays+", $11::bigint[], $12::boolean, $13::bigint, $14::text))",
 		queues, payloads, runAts, repeated(nullIfZero(o.delay), n), priorities, repeated(o.maxAttempts, n),
 		uniqueKeys, groupKeys, repeated(o.timeout, n), repeated(o.metadataJSON, n),
 		o.dependsOn, o.debounce, o.batch, o.onParentFailure)
+}
+
+// payloadArrays packs the payloads into JSON arrays of a few kilobytes, which the server parses
+// several times faster than it would each payload by itself.
+func payloadArrays(jobs []NewJob) (arrays []string, err error) {
+	var array []byte
+	for i, job := range jobs {
+		data, err := encodeJSON(job.Payload)
+		if err != nil {
+			return nil, err
+		}
+		if array = append(array, data...); len(array) < 4<<10 && i < len(jobs)-1 {
+			array = append(array, ',')
+		} else {
+			arrays, array = append(arrays, "["+string(array)+"]"), array[:0]
+		}
+	}
+	return arrays, nil
 }
 
 // repeated returns nil for a nil value, so that an option that no job uses is not sent.

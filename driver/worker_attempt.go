@@ -21,25 +21,6 @@ type attempt struct {
 	expiry    *time.Timer
 }
 
-var errHandlerExited = errors.New("the handler's goroutine exited without returning")
-
-// runJobs fills one of a queue's slots until the shift ends.
-func (s *shift) runJobs(q *workerQueue) {
-	var current *attempt
-	defer func() {
-		if current != nil { // The handler called runtime.Goexit.
-			s.returned(q, current, errHandlerExited)
-			go s.runJobs(q)
-		}
-	}()
-	for a := range q.unstarted {
-		current = a
-		outcome := s.handle(q, a)
-		current = nil
-		s.returned(q, a, outcome)
-	}
-}
-
 func (s *shift) handle(q *workerQueue, a *attempt) (outcome error) {
 	if s.taking.Err() != nil {
 		a.cancel(ErrWorkerStopped)

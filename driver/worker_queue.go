@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -24,14 +25,18 @@ type workerQueue struct {
 	// recheckAt is in Unix nanoseconds, or zero. misses counts empty leases since the last news.
 	recheckAt, misses atomic.Int64
 
-	unstarted chan *attempt
-	giveBack  *time.Timer
+	mu        sync.Mutex
+	unstarted []*attempt
+	// runners counts the goroutines that run handlers. summoned says that one has yet to take its first job.
+	runners  int
+	summoned bool
+
+	giveBack *time.Timer
 	// free is the handler slots less the jobs that have or await one. freed is raised when it reaches wanted.
 	free, wanted atomic.Int64
 	freed        signal
 
 	// Only the leasing goroutine uses these.
-	runners   int64
 	leasedAt  time.Time
 	freeAfter int64
 	mostAhead int64
@@ -40,7 +45,7 @@ type workerQueue struct {
 func (s *shift) newQueue(name string) *workerQueue {
 	q := &workerQueue{
 		name: name, handler: s.handlers[name], wake: newSignal(), freed: newSignal(),
-		unstarted: make(chan *attempt, 2*maxLeaseCount), freeAfter: int64(s.config.Concurrency),
+		freeAfter: int64(s.config.Concurrency),
 	}
 	q.free.Store(q.freeAfter)
 	q.timer = time.AfterFunc(time.Hour, q.wake.raise)
@@ -53,7 +58,6 @@ func (s *shift) take(q *workerQueue) {
 	defer func() {
 		q.timer.Stop()
 		q.giveBack.Stop()
-		close(q.unstarted)
 		s.giveBackUnstarted(q)
 	}()
 	for {
@@ -67,8 +71,8 @@ func (s *shift) take(q *workerQueue) {
 			case <-q.wake: // This lease covers it.
 			default:
 			}
-			asked := s.leaseCount(q)
-			if last = s.lease(q, asked); last < asked {
+			count, ahead := s.leaseCounts(q)
+			if last = s.lease(q, count, ahead); last < count {
 				if last > 0 {
 					q.misses.Store(0)
 				}
@@ -101,70 +105,47 @@ func (s *shift) awaitSlots(q *workerQueue, hoped int64) bool {
 	return s.taking.Err() == nil
 }
 
-// leaseCount is the free slots, and more if the last lease's jobs were handled quickly enough.
-func (s *shift) leaseCount(q *workerQueue) int64 {
+// leaseCounts returns the free slots, and how many more jobs are worth holding at the pace of the last lease's.
+func (s *shift) leaseCounts(q *workerQueue) (count, ahead int64) {
 	free := q.free.Load()
-	handled := free - q.freeAfter
-	ahead := min(q.mostAhead, 2*handled, handled*int64(leaseAheadBy)/max(int64(time.Since(q.leasedAt)), 1))
+	count, handled := min(free, maxLeaseCount), free-q.freeAfter
+	ahead = min(2*handled, handled*int64(leaseAheadBy)/max(int64(time.Since(q.leasedAt)), 1))
 	if ahead < int64(s.config.Concurrency) {
-		ahead = 0
+		return count, 0
 	}
-	return min(free+ahead, maxLeaseCount)
+	return count, min(ahead, q.mostAhead, maxLeaseCount-count)
 }
 
-// mostAhead is how many jobs like these may wait for a slot: a few megabytes of them. None may if
-// waiting would eat into a timeout, or if a crash meanwhile would use up a last attempt that never ran.
-func mostAhead(jobs []*Job) int64 {
+// mostAhead is how many jobs like these may wait for a slot: a few megabytes of them. It grows from
+// what the last lease got ahead, because asking for jobs that cannot wait locks them for nothing.
+func mostAhead(jobs []*Job, count int64) int64 {
 	size := 1
 	for _, job := range jobs {
-		if job.Attempt >= job.MaxAttempts || job.Timeout > 0 && job.Timeout < 100*giveBackAfter {
-			return 0
-		}
 		size += len(job.Payload)
 	}
-	return int64(len(jobs)) * maxBatchBytes / int64(size)
+	got := int64(len(jobs))
+	return min(got*maxBatchBytes/int64(size), 8*max(got-count, 1))
 }
 
-func (s *shift) lease(q *workerQueue, count int64) int64 {
+func (s *shift) lease(q *workerQueue, count, ahead int64) int64 {
 	s.changes.Add(1)
 	s.busy.Add(1)
 	defer s.busy.Add(-1)
 	// Stopping does not interrupt a lease, whose jobs would then stay taken until it expired.
 	ctx, cancel := context.WithTimeout(s.talking, max(s.config.Lease, 30*time.Second))
 	defer cancel()
-	jobs, err := s.jobs.Lease(ctx, q.name, int(count), s.config.Lease)
+	jobs, err := s.jobs.leaseAhead(ctx, q.name, int(count), int(ahead), s.config.Lease)
 	if err != nil {
 		s.report("leasing", err)
 	}
 	q.leasedAt, q.freeAfter = time.Now(), q.free.Add(-int64(len(jobs)))
-	q.mostAhead = mostAhead(jobs)
+	q.mostAhead = mostAhead(jobs, count)
 
 	s.busy.Add(int64(len(jobs)))
 	s.attempts.Add(len(jobs))
 	if q.freeAfter < 0 {
 		q.giveBack.Reset(giveBackAfter)
 	}
-	for ; q.runners < int64(s.config.Concurrency)-max(q.freeAfter, 0); q.runners++ {
-		go s.runJobs(q)
-	}
-	attempts := s.leases.add(s.values, jobs)
-	for i := range attempts {
-		q.unstarted <- &attempts[i]
-	}
+	s.offer(q, s.leases.add(s.values, jobs))
 	return int64(len(jobs))
-}
-
-func (s *shift) giveBackUnstarted(q *workerQueue) {
-	for {
-		select {
-		case a, open := <-q.unstarted:
-			if !open {
-				return
-			}
-			a.cancel(ErrWorkerStopped)
-			s.returned(q, a, ErrWorkerStopped)
-		default:
-			return
-		}
-	}
 }

@@ -47,5 +47,12 @@ select is(justpg._upkeep_job_schedules(100), 1, 'a tick that is just due is not 
 select ok(justpg.job_unschedule('skip'), 'unschedule');
 select ok(not justpg.job_unschedule('skip'), 'once');
 
+select justpg.job_schedule(late::text, '0 * * * *', late::text, missed => 'skip') from unnest('{59,61,89,91}'::integer[]) late;
+create function fired(late integer) returns integer language sql as $$
+  update justpg._job_schedules set next_run_at = case when name = late::text then timestamptz '2026-01-01 09:00Z' else 'infinity' end;
+  select justpg._cron_fire(timestamptz '2026-01-01 12:00Z' + late * interval '1 second', 100)
+$$;
+select is(array[fired(59), fired(61), fired(89), fired(91)], '{1,1,1,0}', 'a tick behind missed ones has its 90 seconds too');
+
 select * from finish();
 rollback;

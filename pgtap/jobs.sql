@@ -69,6 +69,20 @@ select ok(not justpg.job_extend(id(22), token(22), '1 hour'), 'no extension past
 select is(take('timeout'), '{}', 'a job that timed out backs off');
 select results_eq($$select state, errors -> 0 ->> 'error' from justpg.job_get(id(22))$$, $$values ('scheduled', 'timed out')$$, 'and says why');
 
+-- Leasing ahead
+create function take_ahead(queue text) returns integer[] language sql as $$
+  select array(select payload::integer from justpg.job_lease_details(queue, 1, '1 ms', ahead => 10)) from pg_sleep(0.005)
+$$;
+select justpg.job_enqueue_many(array_fill('ahead'::text, '{5}'), '{23,24,25,26,27}', max_attempts => '{1,2,2,1,2}');
+select is(take_ahead('ahead'), '{23,24,25}', 'leasing ahead stops at a job that may run only once');
+select is(take_ahead('ahead'), '{24}', 'and at one that has been lost before');
+select results_eq($$select state, attempt from justpg.jobs where queue = 'ahead' order by id$$,
+  $$values ('dead', 1), ('running', 1), ('ready', 0), ('ready', 0), ('ready', 0)$$, 'whose expiry used no attempt');
+select justpg.job_enqueue_many('ahead-timed', '{28,28}', timeout => '1 hour');
+select is(take_ahead('ahead-timed'), '{28}', 'a timeout does not run while a job waits for room');
+select justpg.queue_configure('ahead-limited', concurrency => 5), justpg.job_enqueue_many('ahead-limited', '{29,29}');
+select is(take_ahead('ahead-limited'), '{29}', 'nor does a waiting job count against a limit');
+
 -- Failing
 select justpg.job_enqueue('fail', '30', max_attempts => 2), take('fail');
 select ok(justpg.job_fail(id(30), token(30), 'first'), 'fail');

@@ -17,6 +17,7 @@ create table justpg._jobs (
   attempt integer not null,
   max_attempts integer not null,
   needs_success boolean not null, -- whether a failed parent cancels the job
+  ahead boolean, -- whether the latest lease took the job before its worker had room for it
   queue text collate "C" not null,
   group_key text collate "C" not null, -- empty for none
   unique_key text collate "C",
@@ -59,11 +60,16 @@ create index _finished_jobs_age on justpg._finished_jobs (queue, state, finished
 
 -- Heartbeats and progress stay off the job's row: a change to it would abort a handler
 -- that completes the job in a REPEATABLE READ transaction.
+-- A job gets a second row while an open transaction holds its first, and the latest call counts.
 create table justpg._job_extensions (
-  job_id bigint primary key,
+  job_id bigint not null,
   token bigint not null,
+  extended_at timestamptz not null,
   expires_at timestamptz not null
 ) with (fillfactor = 80);
+
+alter table justpg._job_extensions replica identity full;
+create index _job_extensions_job on justpg._job_extensions (job_id);
 
 create table justpg._job_progress (
   job_id bigint primary key,

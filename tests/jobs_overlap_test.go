@@ -127,12 +127,13 @@ func TestScheduleWithALockedKeyHoldsUpNoOther(t *testing.T) {
 	testdb.Equal(t, fired(), []string{"a", "b"})
 }
 
-// A crash would make dead letters of jobs that were leased ahead and never ran.
-func TestWorkerLeasesNoLastAttemptsAhead(t *testing.T) {
+// Whenever a worker dies, the jobs that it holds without having started them must lose nothing.
+func TestWorkerLeasesNoOnlyAttemptAhead(t *testing.T) {
 	t.Parallel()
 	db := testdb.New(t)
-	testdb.Exec(t, db.Pool(), `select count(*) from justpg.job_enqueue_many('q',
-		array(select to_jsonb(n) from generate_series(1, 400) n), max_attempts => 1)`)
+	testdb.Exec(t, db.Pool(), `select count(*) from justpg.job_enqueue_many(array_fill('q'::text, '{400}'),
+		array(select to_jsonb(n) from generate_series(1, 400) n),
+		max_attempts => array(select case when n > 200 then 1 end from generate_series(1, 400) n))`)
 	finish := make(chan struct{})
 	defer close(finish)
 	startWorker(t, db, driver.WorkerConfig{Concurrency: 4}, driver.Typed(func(_ context.Context, _ *driver.Job, n int) error {
@@ -146,6 +147,38 @@ func TestWorkerLeasesNoLastAttemptsAhead(t *testing.T) {
 			and count(*) filter (where state = 'running') = 4 from justpg.jobs`)
 	})
 	testdb.Equal(t, testdb.Value[int](t, db.Pool(), "select count(*) from justpg.jobs where started_at is not null"), 204)
+}
+
+func TestJobHeartbeatsWaitForNoOpenTransaction(t *testing.T) {
+	t.Parallel()
+	for name, change := range map[string]string{
+		"a first extension": "job_extend($1, $2, '2 hours')",
+		"a second":          "job_extend($1, $2, '2 hours')",
+		"a shortening":      "job_extend($1, $2, '1 ms')",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			url := testdb.URL(t)
+			conn := testdb.Connect(t, url)
+			testdb.Exec(t, conn, "set lock_timeout = '1 s'; "+enqueueSeries(2, ""))
+			var ids, tokens []int64
+			testdb.Check(t, conn.QueryRow(t.Context(),
+				"select array_agg(id), array_agg(token) from justpg.job_lease('q', 2, '1 hour')").Scan(&ids, &tokens))
+			beat := func(lease string) []bool {
+				return testdb.Value[[]bool](t, conn, "select array(select justpg.job_extend_many($1, $2, $3))", ids, tokens, lease)
+			}
+			if name == "a second" {
+				beat("1 hour")
+			}
+			tx := beginOn(t, url, pgx.ReadCommitted)
+			testdb.Exec(t, tx, "select justpg."+change, ids[0], tokens[0])
+			testdb.Equal(t, beat("3 hours"), []bool{true, true})
+			testdb.Check(t, tx.Commit(t.Context()))
+			testdb.Equal(t, testdb.Value[int](t, conn, "select count(*) from justpg.job_lease('q')"), 0)
+			testdb.Equal(t, testdb.Value[int](t, conn,
+				"select count(*) from justpg.jobs where lease_expires_at > now() + '150 minutes'"), 2)
+		})
+	}
 }
 
 func TestJobThatWouldWaitForItsOwnBatchIsRefused(t *testing.T) {

@@ -59,7 +59,8 @@ begin
         (select greatest(j.due_at, j.created_at) from justpg._jobs j
          where j.due_at is not null and j.queue = q.queue and j.state = 'scheduled' order by j.due_at limit 1),
         -- A job whose worker died waits too, from when its lease ran out.
-        (select min(coalesce((select e.expires_at from justpg._job_extensions e where e.job_id = r.id and e.token = r.token), r.due_at))
+        (select min(coalesce((select e.expires_at from justpg._job_extensions e where e.job_id = r.id and e.token = r.token
+                              order by e.extended_at desc limit 1), r.due_at))
          from (select j.id, j.token, j.due_at from justpg._jobs j
                where j.due_at < now and j.queue = q.queue and j.state = 'running' order by j.due_at limit 1000) r)),
       justpg._finish_rate(q.queue, 'completed'), justpg._finish_rate(q.queue, 'dead')

@@ -1,4 +1,5 @@
 -- Takes back a queue's expired leases. A lost worker's job keeps its place; one that timed out backs off.
+-- One that was leased ahead may never have started, so it gets its attempt back.
 create or replace function justpg._job_expire(queue text, since timestamptz, batch integer)
 returns void language plpgsql as $$
 #variable_conflict use_variable
@@ -6,6 +7,7 @@ declare
   now constant timestamptz := clock_timestamp();
   ids bigint[];
   expired record;
+  errors text[];
 begin
   ids := array(
     select j.id from justpg._jobs j
@@ -18,13 +20,16 @@ begin
   -- Asked again, as a heartbeat may have committed just before the lock.
   for expired in
     select coalesce(j.started_at + j.timeout <= justpg._job_lease_end(j.id, j.token, j.due_at), false) as timed_out,
-      array_agg(j.id) as ids, array_agg(j.token) as tokens
+      j.ahead, array_agg(j.id) as ids, array_agg(j.token) as tokens
     from justpg._jobs j
     where j.id = any(ids) and justpg._job_lease_end(j.id, j.token, j.due_at) <= now
-    group by 1
+    group by 1, 2
   loop
-    perform justpg._job_fail(expired.ids, expired.tokens,
-      array_fill(case when expired.timed_out then 'timed out' else 'lease expired' end, array[cardinality(expired.ids)]),
-      null, null, keep_place => not expired.timed_out);
+    errors := array_fill(case when expired.timed_out then 'timed out' else 'lease expired' end, array[cardinality(expired.ids)]);
+    if expired.ahead then
+      perform justpg._job_requeue(expired.ids, expired.tokens, null, errors, refunded_attempts => 1);
+    else
+      perform justpg._job_fail(expired.ids, expired.tokens, errors, null, null, keep_place => not expired.timed_out);
+    end if;
   end loop;
 end $$;

@@ -4,5 +4,5 @@ returns bigint language sql as $$
        + pg_stat_get_xact_blocks_fetched('justpg._jobs_due'::regclass)
        + pg_stat_get_xact_blocks_fetched('justpg._job_turns_due'::regclass)
        + pg_stat_get_xact_blocks_fetched('justpg._job_reviews_due'::regclass)
-       + pg_stat_get_xact_blocks_fetched('justpg._job_extensions_pkey'::regclass)
+       + pg_stat_get_xact_blocks_fetched('justpg._job_extensions_job'::regclass)
 $$;

@@ -13,7 +13,7 @@ create or replace function justpg._job_rows(
     case when j.priority is null then 0 else -justpg._job_priority(j.priority) end,
     0,
     case when j.max_attempts is null then 25 else justpg._job_max_attempts(j.max_attempts) end,
-    needs_success,
+    needs_success, null::boolean,
     justpg._valid_name('queue', j.queue),
     case when j.group_key is null then '' else justpg._valid_name('group_key', j.group_key) end,
     case when j.unique_key is not null then justpg._valid_key('unique_key', j.unique_key) end,

@@ -1,6 +1,7 @@
 -- Gives each of these locked jobs a new lease.
-create or replace function justpg._job_start(places tid[], lease interval)
+create or replace function justpg._job_start(places tid[], lease interval, ahead boolean default false)
 returns setof justpg._leased_job language plpgsql as $$
+#variable_conflict use_variable
 declare
   now constant timestamptz := clock_timestamp();
 begin
@@ -8,7 +9,7 @@ begin
   with started as (
     update justpg._jobs j
     set state = 'running', token = nextval('justpg._job_tokens'), attempt = j.attempt + 1, started_at = now,
-      due_at = now + least(lease, j.timeout)
+      due_at = now + least(lease, j.timeout), ahead = ahead
     where j.ctid = any(places)
     returning j.id, j.token, j.payload, j.attempt, j.max_attempts, j.group_key, j.timeout, j.metadata, j.rank, j.run_at
   )

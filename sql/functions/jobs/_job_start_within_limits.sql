@@ -14,7 +14,7 @@ begin
       return next job;
     end loop;
   end if;
-  for job in select * from justpg._job_start_ungrouped(settings.queue, room - cardinality(started), lease) loop
+  for job in select * from justpg._job_start_ungrouped(settings.queue, room - cardinality(started), lease, false) loop
     started := array_append(started, job.id);
     return next job;
   end loop;

@@ -31,7 +31,7 @@ begin
     raise exception 'justpg: debounce needs a unique_key' using errcode = '22023';
   end if;
 
-  new_ids := array(select nextval('justpg._job_ids') from generate_series(1, size));
+  new_ids := array(select nextval('justpg._job_ids') from (select generate_series(1, size)) n);
   ids := new_ids;
 
   insert into justpg._jobs

@@ -1,9 +1,17 @@
 create or replace function justpg.job_extend(id bigint, token bigint, lease interval default '30 seconds')
 returns boolean language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_variable
+declare
+  extended boolean;
 begin
   perform from justpg._jobs j where j.id = id and j.token = token for key share;
-  return justpg.job_extend_many(array[id], array[token], lease);
+  extended := justpg.job_extend_many(array[id], array[token], lease);
+  if extended is null then
+    -- Only shortening a lease needs this stronger lock, which is why it is not taken at once.
+    perform from justpg._jobs j where j.id = id and j.token = token for no key update;
+    extended := justpg.job_extend_many(array[id], array[token], lease);
+  end if;
+  return extended;
 end $$;
 
 comment on function justpg.job_extend is
@@ -15,7 +23,6 @@ returns setof boolean language plpgsql security definer set search_path = pg_cat
 declare
   now constant timestamptz := clock_timestamp();
   job record;
-  expires_at timestamptz;
 begin
   lease := justpg._valid_duration('lease', lease);
   for i in 1..justpg._job_count_leases(ids, tokens) loop
@@ -29,13 +36,7 @@ begin
     elsif job.deadline <= now then
       return next false;
     else
-      expires_at := least(now + lease, job.deadline);
-      insert into justpg._job_extensions (job_id, token, expires_at) values (ids[i], tokens[i], expires_at)
-      on conflict (job_id) do update set token = excluded.token, expires_at = excluded.expires_at;
-      if expires_at < job.due_at then
-        update justpg._jobs j set due_at = expires_at where j.id = ids[i] and j.token = tokens[i] and j.state = 'running';
-      end if;
-      return next true;
+      return next justpg._job_store_extension(ids[i], tokens[i], least(now + lease, job.deadline), job.due_at);
     end if;
   end loop;
 end $$;

@@ -1,9 +1,8 @@
 create or replace function justpg.job_lease(queue text, count integer default 1, lease interval default '30 seconds')
 returns table (id bigint, token bigint, payload jsonb, attempt integer)
-language plpgsql security definer set search_path = pg_catalog, pg_temp
-set enable_bitmapscan = off set enable_sort = off as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 begin
-  return query select j.id, j.token, j.payload, j.attempt from justpg._job_lease(queue, count, lease) j;
+  return query select j.id, j.token, j.payload, j.attempt from justpg.job_lease_details(queue, count, lease) j;
 end $$;
 
 comment on function justpg.job_lease is

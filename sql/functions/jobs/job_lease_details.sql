@@ -1,10 +1,39 @@
-create or replace function justpg.job_lease_details(queue text, count integer default 1, lease interval default '30 seconds')
-returns table (id bigint, token bigint, payload jsonb, attempt integer, max_attempts integer, group_key text,
-               timeout interval, metadata jsonb)
+create or replace function justpg.job_lease_details(
+  queue text, count integer default 1, lease interval default '30 seconds', ahead integer default 0
+) returns table (id bigint, token bigint, payload jsonb, attempt integer, max_attempts integer, group_key text,
+                 timeout interval, metadata jsonb)
 language plpgsql security definer set search_path = pg_catalog, pg_temp
 set enable_bitmapscan = off set enable_sort = off as $$
+#variable_conflict use_variable
+declare
+  settings justpg._queues;
+  first_turn timestamptz;
+  limited boolean;
+  started integer;
 begin
-  return query select * from justpg._job_lease(queue, count, lease);
+  queue := justpg._valid_name('queue', queue);
+  count := justpg._in_range('count', count, 1, 100000);
+  lease := justpg._valid_duration('lease', lease);
+  ahead := justpg._in_range('ahead', ahead, 0, 100000);
+
+  first_turn := justpg._job_run_timers(queue, greatest(1000, 2 * (count + ahead)));
+  select * into settings from justpg._queues q where q.queue = queue;
+  if settings.paused then
+    return;
+  end if;
+  settings.queue := queue;
+  limited := settings.concurrency is not null or settings.rate is not null;
+
+  if (limited or first_turn is not null) and justpg._queue_enter(queue) then
+    return query select * from justpg._job_start_within_limits(settings, first_turn, count, lease);
+  elsif not limited then
+    return query select * from justpg._job_start_ungrouped(queue, count, lease, ahead => false);
+    get diagnostics started = row_count;
+    if started = count and ahead > 0 then
+      return query select * from justpg._job_start_ungrouped(queue, ahead, lease, ahead => true);
+    end if;
+  end if;
 end $$;
 
-comment on function justpg.job_lease_details is 'job_lease, with more of each job''s columns.';
+comment on function justpg.job_lease_details is
+  'job_lease, with more of each job''s columns. After count jobs it takes up to ahead more, for a worker to hold until it has room, as far as those next in line can afford that. If such a lease expires, it has used no attempt.';

@@ -5,7 +5,8 @@ create or replace view justpg.jobs as
     nullif(j.group_key, '') as group_key, j.unique_key, j.metadata, j.timeout,
     j.run_at, j.created_at, j.started_at, j.finished_at,
     case when j.state = 'running' then
-      coalesce((select e.expires_at from justpg._job_extensions e where e.job_id = j.id and e.token = j.token), j.due_at)
+      coalesce((select e.expires_at from justpg._job_extensions e where e.job_id = j.id and e.token = j.token
+                order by e.extended_at desc limit 1), j.due_at)
     end as lease_expires_at
   from justpg._all_jobs j;
 
