@@ -8,33 +8,36 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 )
 
 // How stale the manual lets the near cache be on a silent network, and a second for a busy machine.
 const nearStaleness = 5 * time.Second
 
-// Where each kind of write must be found, with the query that lists the ids there. $1 is every id that was tried.
+// Where each kind of write must be found, with the query that lists the ids there. $1 is the ids in question,
+// and $2 a position in the stream before them all.
 var stores = []struct {
 	name, list string
 	holds      []string
 }{
 	{"jobs", "select payload ->> 'id' from justpg.jobs", []string{wroteOrder, wroteJob}},
-	{"the stream", "select payload ->> 'id' from justpg.stream_read('log', count => 100000)", []string{wroteOrder, wroteEntry}},
+	{"the stream", "select payload ->> 'id' from justpg.stream_read('log', $2, 100000)", []string{wroteOrder, wroteEntry}},
 	{"sessions", `select data ->> 'id' from justpg.session_find('{"load": true}')`, []string{wroteOrder, wroteSession}},
 	{"durable keys", "select id from unnest($1::text[]) id where id ~ '^(order|key)' and justpg.key_get(id) = id", []string{wroteOrder, wroteKey}},
 	{"the list", "select justpg.list_range('list')", []string{wroteElement}},
 	{"the cache", "select key from justpg.cache_get_many(array(select id from unnest($1::text[]) id where id ~ '^order')) where value = ''", nil},
 }
 
-// check stops the test if anything in the whole run so far broke a guarantee. The load goes on meanwhile.
-func (c *cluster) check() {
-	c.checkStores()
-	c.checkJobs()
-	c.checkFollowers()
-	c.checkSubscribers()
-	c.checkRateLimits()
-	c.checkLocks()
-	c.checkCache()
+// check stops the test if anything in a history broke a guarantee. The load goes on meanwhile.
+func (c *cluster) check(h history) {
+	c.checkStores(h)
+	c.checkJobs(h)
+	c.checkFollowers(h)
+	c.checkSubscribers(h)
+	c.checkRateLimits(h)
+	c.checkLocks(h)
+	c.checkCache(h)
 	if c.Failed() {
 		c.FailNow()
 	}
@@ -51,19 +54,22 @@ func counted(ids []string) map[string]int {
 func ids(events []event) []string { return slices.Collect(maps.Keys(groupBy(events, byID))) }
 
 // checkStores reads the orders before and after the stores, so that it can judge those whose outcome nobody heard.
-func (c *cluster) checkStores() {
-	acknowledged := c.ledger.of(wroteOrder, wroteJob, wroteEntry, wroteSession, wroteKey, wroteElement)
-	ordersBefore := column[string](c, "select id from orders")
+func (c *cluster) checkStores(h history) {
+	asked := ids(slices.DeleteFunc(h.of(tried), func(e event) bool { return e.Began.Before(h.from.at) }))
+	among := func(list string) []string {
+		return column[string](c, "select id from ("+list+") listed(id) where id = any ($1) and $2::bigint >= 0",
+			pgx.QueryExecModeDescribeExec, asked, h.from.seq) // Planned for these ids, so that it hashes them.
+	}
+	isAsked := counted(asked)
+	acknowledged := slices.DeleteFunc(h.of(wroteOrder, wroteJob, wroteEntry, wroteSession, wroteKey, wroteElement),
+		func(e event) bool { return isAsked[e.ID] == 0 })
+	ordersBefore := among("select id from orders")
 	for _, id := range ordersBefore {
 		acknowledged = append(acknowledged, event{Kind: wroteOrder, ID: id})
 	}
-	seen := map[string][]string{"a program": ids(c.ledger.of(started, followed, consumed, heard))}
+	seen := map[string][]string{"a program": ids(h.of(started, followed, consumed, heard))}
 	for _, store := range stores {
-		var args []any
-		if strings.Contains(store.list, "$1") {
-			args = append(args, slices.Collect(maps.Keys(counted(append(ids(c.ledger.of(tried)), ordersBefore...)))))
-		}
-		seen[store.name] = column[string](c, store.list, args...)
+		seen[store.name] = among(store.list)
 		found := counted(seen[store.name])
 		for _, e := range acknowledged {
 			if slices.Contains(store.holds, e.Kind) && found[e.ID] == 0 {
@@ -77,19 +83,19 @@ func (c *cluster) checkStores() {
 		}
 	}
 
-	orders := counted(column[string](c, "select id from orders"))
+	orders := counted(among("select id from orders"))
 	seen["the ledger"] = ids(slices.DeleteFunc(acknowledged, func(e event) bool { return e.Kind != wroteOrder }))
 	for where, ids := range seen {
 		for _, id := range ids {
-			if strings.HasPrefix(id, wroteOrder) && orders[id] == 0 {
+			if strings.HasPrefix(id, wroteOrder) && isAsked[id] > 0 && orders[id] == 0 {
 				c.Errorf("no such order: %s was seen in %s", id, where)
 			}
 		}
 	}
 }
 
-func (c *cluster) checkJobs() {
-	for _, completions := range groupBy(c.ledger.of(completed), byID) {
+func (c *cluster) checkJobs(h history) {
+	for _, completions := range groupBy(h.of(completed), byID) {
 		if len(completions) > 1 {
 			c.Errorf("completed twice: %v", completions)
 		}
@@ -100,18 +106,22 @@ func (c *cluster) checkJobs() {
 		group by id having sum(n) <> 0`, sharedQueue) {
 		c.Errorf("not exactly once: the effects of job %s do not match its completion", id)
 	}
-	for _, e := range c.ledger.of(started) {
+	for _, e := range h.of(started) {
 		if e.N > concurrency {
 			c.Errorf("over the limit: %d jobs ran beside %s", e.N, e.ID)
 		}
 	}
 }
 
-// checkFollowers wants what each program has followed, over all its lives, to be the start of the stream.
-func (c *cluster) checkFollowers() {
-	followers := groupBy(c.ledger.of(followed), func(e event) string { return e.Program })
-	stream := column[string](c, "select seq || ' ' || (payload ->> 'id') from justpg.stream_read('log', count => 100000)")
-	for name, entries := range followers {
+// checkFollowers wants what each program has followed, over all its lives, to be a stretch of the stream.
+// In a whole run's history that is its start.
+func (c *cluster) checkFollowers(h history) {
+	for name, entries := range groupBy(h.of(followed), func(e event) string { return e.Program }) {
+		after := entries[0].N - 1
+		if h.from.index == 0 {
+			after = 0
+		}
+		stream := column[string](c, "select seq || ' ' || (payload ->> 'id') from justpg.stream_read('log', $1, $2)", after, len(entries))
 		for i, e := range entries {
 			if got := fmt.Sprint(e.N, " ", e.ID); i >= len(stream) || got != stream[i] {
 				c.Errorf("out of step: %s followed %s, where the stream has %v", name, got, stream[min(i, len(stream)):min(i+1, len(stream))])
@@ -122,8 +132,8 @@ func (c *cluster) checkFollowers() {
 }
 
 // checkSubscribers wants each publisher's acknowledged messages once and in order, or a gap in their place.
-func (c *cluster) checkSubscribers() {
-	publishers := groupBy(c.ledger.of(wroteMessage, wroteOrder), func(e event) string { return fmt.Sprint(e.Kind, e.Life) })
+func (c *cluster) checkSubscribers(h history) {
+	publishers := groupBy(h.of(wroteMessage, wroteOrder), func(e event) string { return fmt.Sprint(e.Kind, e.Life) })
 	type place struct {
 		publisher string
 		index     int
@@ -135,10 +145,13 @@ func (c *cluster) checkSubscribers() {
 		}
 	}
 
-	for life, events := range groupBy(c.ledger.of(subscribed, heard, gap), byLife) {
+	for life, events := range groupBy(h.of(subscribed, heard, gap), byLife) {
 		next, excused, times := map[string]int{}, map[string]bool{}, map[string]int{}
-		for _, e := range events[1:] {
-			if e.Kind == gap {
+		for i, e := range events {
+			if e.Kind == subscribed {
+				continue
+			}
+			if e.Kind == gap || i == 0 { // There may have been a gap just before this history.
 				for publisher := range publishers {
 					excused[publisher] = true
 				}
@@ -164,10 +177,10 @@ func (c *cluster) checkSubscribers() {
 }
 
 // checkRateLimits gives a key one more allowance for each crash while it was in use.
-func (c *cluster) checkRateLimits() {
-	for key, hits := range groupBy(c.ledger.of(allowed), byID) {
+func (c *cluster) checkRateLimits(h history) {
+	for key, hits := range groupBy(h.of(allowed), byID) {
 		allowance := rateLimit
-		for _, crash := range c.ledger.of(crashed) {
+		for _, crash := range c.crashes {
 			if slices.ContainsFunc(hits, func(e event) bool { return e.Began.Before(crash.Ended) }) &&
 				slices.ContainsFunc(hits, func(e event) bool { return e.Ended.After(crash.Began) }) {
 				allowance += rateLimit
@@ -192,8 +205,8 @@ func highestBefore(events []event) func(time.Time) int64 {
 	}
 }
 
-func (c *cluster) checkLocks() {
-	leases, taken := c.ledger.of(locked), map[int64]bool{}
+func (c *cluster) checkLocks(h history) {
+	leases, taken := h.of(locked), map[int64]bool{}
 	highest := highestBefore(leases)
 	for _, e := range leases {
 		if taken[e.N] || e.N <= highest(e.Began) {
@@ -206,8 +219,8 @@ func (c *cluster) checkLocks() {
 	}
 }
 
-func (c *cluster) checkCache() {
-	reads, updates := groupBy(c.ledger.of(fetched, nearHit), byID), groupBy(c.ledger.of(updated), byID)
+func (c *cluster) checkCache(h history) {
+	reads, updates := groupBy(h.of(fetched, nearHit), byID), groupBy(h.of(updated), byID)
 	for _, item := range items {
 		committed := highestBefore(updates[item])
 		newest := column[int64](c, "select version from items where id = $1", item)[0]

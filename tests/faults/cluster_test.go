@@ -44,6 +44,7 @@ type cluster struct {
 	*testing.T
 	random  *rand.Rand
 	ledger  ledger
+	crashes []event
 	server  *pgserver.Local
 	ports   [2]int
 	proxies [2]*testdb.Proxy
@@ -153,10 +154,8 @@ func (c *cluster) start(name string) {
 		p.Cmd = exec.Command(filepath.Join(c.dir, "justpg"), "serve", "--http=off", "--redis", c.redis, "--database-url", c.url(name))
 	} else {
 		config := programConfig{Name: name, URL: c.url(name), Redis: c.redis, Life: p.life, Seed: c.random.Uint64(), After: driver.Oldest}
-		for _, e := range c.ledger.of(followed) {
-			if e.Program == name {
-				config.After = e.N
-			}
+		if e, ok := c.ledger.since(mark{}).last(followed, name); ok {
+			config.After = e.N
 		}
 		p.Cmd = exec.Command(testdb.Must(os.Executable())(c))
 		p.Env = append(os.Environ(), "GORACE=halt_on_error=1", programVariable+"="+string(testdb.Must(json.Marshal(config))(c)))

@@ -70,9 +70,9 @@ var faults = map[string]func(*cluster){
 	// Nothing closes these connections until the programs have resumed.
 	"stalled connections": func(c *cluster) { c.primaryProxy().Stall() },
 	"exhausted pool": func(c *cluster) {
-		before := len(c.ledger.of(starved))
+		before := c.ledger.mark()
 		testdb.Must(fmt.Fprintln(c.processes[c.anyProgram()].requests, lease/2+upTo(c.random, lease)))(c)
-		testdb.Eventually(c, "the pool is free again", func() bool { return len(c.ledger.of(starved)) > before })
+		testdb.Eventually(c, "the pool is free again", func() bool { return c.ledger.since(before).of(starved) != nil })
 	},
 	"exhausted server": func(c *cluster) {
 		c.exec("alter database postgres connection limit 6")
@@ -89,12 +89,14 @@ func (c *cluster) replace(name string) {
 
 // busyProgram returns a program that has just begun a job of the shared queue.
 func (c *cluster) busyProgram() (name string) {
-	since := time.Now()
+	before := c.ledger.mark()
 	testdb.Eventually(c, "a job starts", func() bool {
-		starts := c.ledger.of(started)
-		last := starts[len(starts)-1]
-		name = last.Program
-		return last.N > 0 && last.Ended.After(since)
+		for _, e := range c.ledger.since(before).of(started) {
+			if e.N > 0 {
+				name = e.Program
+			}
+		}
+		return name != ""
 	})
 	return name
 }
@@ -130,7 +132,7 @@ func (c *cluster) crash(cause func()) {
 	c.exec("select justpg.cache_set('before the crash', '')")
 	began := time.Now()
 	cause()
-	c.ledger.add(event{Kind: crashed, Began: began, Ended: time.Now()})
+	c.crashes = append(c.crashes, event{Began: began, Ended: time.Now()})
 	testdb.Equal(c, testdb.Value[bool](c, c.admin(), "select justpg.cache_get('before the crash') is null"), true)
 }
 

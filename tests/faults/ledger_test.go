@@ -51,18 +51,21 @@ const (
 	fetched    = "fetched" // version N of an item
 	nearHit    = "near"    // the same, for a key that the near cache holds
 	starved    = "starved" // of connections, on request
-	crashed    = "crashed" // the server; the test writes this one
 )
 
 type ledger struct {
 	mu     sync.Mutex
 	events []event
+	// seq is the furthest that anybody has followed the stream.
+	seq int64
 }
 
 func (l *ledger) add(e event) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.events = append(l.events, e)
+	if l.events = append(l.events, e); e.Kind == followed {
+		l.seq = max(l.seq, e.N)
+	}
 }
 
 func (l *ledger) readFrom(pipe io.Reader) {
@@ -75,11 +78,34 @@ func (l *ledger) readFrom(pipe io.Reader) {
 	}
 }
 
-// of returns the events of some kinds, each life's in the order that it wrote them.
-func (l *ledger) of(kinds ...string) (events []event) {
+// A mark is a place in the ledger. The zero mark is its start.
+type mark struct {
+	index int
+	at    time.Time
+	// seq is a position in the stream that later entries follow.
+	seq int64
+}
+
+func (l *ledger) mark() mark {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, e := range l.events {
+	return mark{len(l.events), time.Now(), l.seq}
+}
+
+// A history is the events that had come since a mark, each life's in the order that it wrote them.
+type history struct {
+	from   mark
+	events []event
+}
+
+func (l *ledger) since(from mark) history {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return history{from, l.events[from.index:]}
+}
+
+func (h history) of(kinds ...string) (events []event) {
+	for _, e := range h.events {
 		if slices.Contains(kinds, e.Kind) {
 			events = append(events, e)
 		}
@@ -87,14 +113,14 @@ func (l *ledger) of(kinds ...string) (events []event) {
 	return events
 }
 
-func (l *ledger) totals() map[string]int {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	totals := map[string]int{}
-	for _, e := range l.events {
-		totals[e.Kind]++
+// last returns a program's latest event of a kind.
+func (h history) last(kind, program string) (event, bool) {
+	for _, e := range slices.Backward(h.events) {
+		if e.Kind == kind && e.Program == program {
+			return e, true
+		}
 	}
-	return totals
+	return event{}, false
 }
 
 func groupBy[K comparable](events []event, key func(event) K) map[K][]event {

@@ -6,11 +6,13 @@ package faults
 
 import (
 	"flag"
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"os"
 	"regexp"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -18,9 +20,10 @@ import (
 )
 
 var (
-	count = flag.Int("faults", 0, "how many faults to inject; by default one of each kind")
-	seed  = flag.Uint64("seed", 1, "picks the order of faults, their victims and lengths, and the load's choices")
-	kinds = flag.String("kinds", "", "inject only the kinds of fault that match this regular expression")
+	count    = flag.Int("faults", 0, "how many faults to inject; by default one of each kind")
+	seed     = flag.Uint64("seed", 1, "picks the order of faults, their victims and lengths, and the load's choices")
+	clusters = flag.Int("clusters", 1, "how many clusters to run side by side, each with that many faults and the next seed")
+	kinds    = flag.String("kinds", "", "inject only the kinds of fault that match this regular expression")
 )
 
 func TestMain(m *testing.M) {
@@ -40,21 +43,41 @@ func TestFaults(t *testing.T) {
 		*count = len(names)
 	}
 
-	c := newCluster(t, rand.New(rand.NewPCG(*seed, 0)))
-	c.awaitResumption(time.Now())
+	results := newReport()
+	var runs sync.WaitGroup
+	for own := *seed; own < *seed+uint64(*clusters); own++ {
+		runs.Go(func() {
+			t.Run(fmt.Sprint("seed ", own), func(t *testing.T) {
+				newCluster(t, rand.New(rand.NewPCG(own, 0))).inject(slices.Clone(names), results)
+			})
+		})
+	}
+	runs.Wait()
+	t.Log(results)
+}
+
+// inject checks each fault against the ledger since the one before it began, so that a long run
+// keeps its pace, and at the end checks the whole ledger.
+func (c *cluster) inject(names []string, results *report) {
+	c.Logf("on PostgreSQL %s", testdb.Value[string](c, c.admin(), "show server_version"))
+	defer func() { results.addEvents(c.ledger.since(mark{})) }()
+	var previous mark
+	c.awaitResumption(previous, time.Now())
 	for i := range *count {
 		if i%len(names) == 0 {
 			c.random.Shuffle(len(names), func(a, b int) { names[a], names[b] = names[b], names[a] })
 		}
-		name := names[i%len(names)]
+		name, began := names[i%len(names)], c.ledger.mark()
 		c.pause(0, 150*time.Millisecond)
-		t.Logf("fault %d: %s", i+1, name)
+		c.Logf("fault %d: %s", i+1, name)
 		faults[name](c)
-		healed := time.Now()
-		c.check()
-		t.Logf("resumed after %s in %d ms", name, c.awaitResumption(healed).Milliseconds())
+		took := c.awaitResumption(previous, time.Now())
 		c.primaryProxy().DropStalled()
+		resumed := time.Now()
+		c.check(c.ledger.since(previous))
+		c.Logf("resumed in %d ms, checked in %d ms", took.Milliseconds(), time.Since(resumed).Milliseconds())
+		results.addFault(name, took)
+		previous = began
 	}
-	c.check()
-	t.Logf("seed %d, %d faults: %v", *seed, *count, c.ledger.totals())
+	c.check(c.ledger.since(mark{}))
 }

@@ -15,7 +15,7 @@ import (
 const resumeLimit = 25 * time.Second
 
 // awaitResumption waits until everything works again in every process, and returns how long after healed that was.
-func (c *cluster) awaitResumption(healed time.Time) time.Duration {
+func (c *cluster) awaitResumption(from mark, healed time.Time) time.Duration {
 	seen, progressedAt := map[string]bool{}, healed
 	for ; ; time.Sleep(100 * time.Millisecond) {
 		for name, p := range c.processes {
@@ -25,7 +25,7 @@ func (c *cluster) awaitResumption(healed time.Time) time.Duration {
 			default:
 			}
 		}
-		missing := c.notResumed(healed)
+		missing := c.notResumed(c.ledger.since(from), healed)
 		if len(missing) == 0 {
 			return time.Since(healed)
 		}
@@ -38,15 +38,17 @@ func (c *cluster) awaitResumption(healed time.Time) time.Duration {
 	}
 }
 
-func (c *cluster) notResumed(healed time.Time) (missing []string) {
+func (c *cluster) notResumed(h history, healed time.Time) (missing []string) {
 	// Each activity must succeed with a call made, or a record written, since the fault.
-	fresh := groupBy(c.ledger.of(tried), byID)
+	fresh := groupBy(h.of(tried), byID)
 	for _, kinds := range [][]string{{wroteOrder, rolledBack}, {wroteJob}, {wroteEntry}, {wroteSession}, {wroteKey}, {wroteElement}, {wroteMessage},
 		{started}, {followed}, {consumed}, {heard}, {allowed, denied}, {locked}, {updated}, {fetched}, {nearHit}} {
 		resumed := map[int]bool{}
-		for _, e := range c.ledger.of(kinds...) {
+		for _, e := range h.of(kinds...) {
 			if write, ok := fresh[e.ID]; ok {
 				e.Began = write[0].Began
+			} else if strings.Contains(e.ID, "/") {
+				continue // It was tried before this history began.
 			}
 			resumed[e.Life] = resumed[e.Life] || e.Began.After(healed)
 		}
@@ -63,11 +65,11 @@ func (c *cluster) notResumed(healed time.Time) (missing []string) {
 	// What was acknowledged before then must get done.
 	for _, name := range programNames {
 		done := map[string]bool{}
-		for _, e := range c.ledger.of(consumed) {
+		for _, e := range h.of(consumed) {
 			done[e.ID] = done[e.ID] || e.Program == name
 		}
-		for _, e := range c.ledger.of(wroteOrder, wroteEntry) {
-			if e.Began.Before(healed) && !done[e.ID] {
+		for _, e := range h.of(wroteOrder, wroteEntry) {
+			if e.Began.After(h.from.at) && e.Began.Before(healed) && !done[e.ID] {
 				missing = append(missing, fmt.Sprintf("%s has not consumed %s", name, e.ID))
 			}
 		}
