@@ -1,8 +1,11 @@
 package driver
 
 import (
+	"bytes"
 	"encoding/base64"
-	"encoding/binary"
+	"errors"
+	"io"
+	"strconv"
 	"strings"
 )
 
@@ -11,6 +14,7 @@ const (
 	// Any role can notify on the feed, so a frame's lengths are not trusted past justpg's own limits.
 	maxFeedChannel = 8 << 10
 	maxFeedPayload = 256 << 20
+	keptFeedBuffer = 4 << 20
 )
 
 // feed decodes the notifications that justpg._notify sends. One transaction's notifications arrive
@@ -32,44 +36,65 @@ func (f *feed) read(sender uint32, notification string, deliver func(channel, pa
 		*f = feed{sender: sender, open: true, pending: f.pending[:0]}
 		return
 	}
-	var err error
-	if f.pending, err = base64.StdEncoding.AppendDecode(f.pending, []byte(content)); err != nil || !ok || !f.isCopy(sender) {
+	if !ok || !f.isCopy(sender) {
 		*f = feed{}
 		return
 	}
 
+	f.pending = append(f.pending, content...)
 	rest := f.pending
 	for {
-		channel, afterChannel, channelLength := cutFrame(rest)
-		payload, afterPayload, payloadLength := cutFrame(afterChannel)
-		if channelLength > maxFeedChannel || payloadLength > maxFeedPayload {
+		channel, payload, after, err := cutFrame(rest)
+		if errors.Is(err, io.ErrUnexpectedEOF) {
+			break
+		} else if err != nil {
 			*f = feed{}
 			return
 		}
-		if payload == nil {
-			break
-		}
 		deliver(channel, payload)
-		rest = afterPayload
+		rest = after
 	}
 	if len(rest) < len(f.pending) {
 		f.pending = append(f.pending[:0], rest...)
 	}
 	if !strings.HasPrefix(header, "+") {
-		if f.open = false; cap(f.pending) > 1<<20 {
+		if f.open = false; cap(f.pending) > keptFeedBuffer {
 			f.pending = nil
 		}
 	}
 }
 
-// cutFrame splits off one length-prefixed frame, which is nil until all of it has arrived.
-func cutFrame(data []byte) (frame, rest []byte, length uint32) {
-	if len(data) < 4 {
-		return nil, nil, 0
+// cutFrame splits off one message. The error is io.ErrUnexpectedEOF until all of it has arrived.
+func cutFrame(data []byte) (channel, payload, rest []byte, err error) {
+	if len(data) == 0 {
+		return nil, nil, nil, io.ErrUnexpectedEOF
 	}
-	length, data = binary.BigEndian.Uint32(data), data[4:]
-	if uint64(len(data)) < uint64(length) {
-		return nil, nil, length
+	channelLength, rest, err := cutLength(data[1:], maxFeedChannel)
+	if err != nil {
+		return nil, nil, nil, err
 	}
-	return data[:length], data[length:], length
+	payloadLength, rest, err := cutLength(rest, maxFeedPayload)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	end := channelLength + payloadLength
+	if len(rest) < end {
+		return nil, nil, nil, io.ErrUnexpectedEOF
+	}
+	if payload = rest[channelLength:end]; data[0] == 'b' {
+		payload, err = base64.StdEncoding.AppendDecode(nil, payload)
+	}
+	return rest[:channelLength], payload, rest[end:], err
+}
+
+func cutLength(data []byte, limit int) (length int, rest []byte, err error) {
+	const maxDigits = 9
+	digits, _, found := bytes.Cut(data[:min(len(data), maxDigits+1)], []byte{' '})
+	if !found && len(data) <= maxDigits {
+		return 0, nil, io.ErrUnexpectedEOF
+	}
+	if length, err = strconv.Atoi(string(digits)); err != nil || !found || length < 0 || length > limit {
+		return 0, nil, strconv.ErrSyntax
+	}
+	return length, data[len(digits)+1:], nil
 }

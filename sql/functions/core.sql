@@ -6,6 +6,7 @@
 {{ template "functions/core/_valid_duration.sql" }}
 {{ template "functions/core/_valid_array.sql" }}
 {{ template "functions/core/_in_range.sql" }}
+{{ template "functions/core/_is_utf8.sql" }}
 {{ template "functions/core/_lock_class.sql" }}
 {{ template "functions/core/_lock_for_upgrade.sql" }}
 {{ template "functions/core/_setting.sql" }}

@@ -1,6 +1,5 @@
 {{ template "functions/events/_valid_channel.sql" }}
 {{ template "functions/events/_fits_notify.sql" }}
-{{ template "functions/events/_frame.sql" }}
 {{ template "functions/events/_relay_lease.sql" }}
 {{ template "functions/events/relay_state.sql" }}
 {{ template "functions/events/_notify.sql" }}

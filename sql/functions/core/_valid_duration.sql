@@ -2,6 +2,5 @@
 create or replace function justpg._valid_duration(name text, value interval)
 returns interval language sql immutable as $$
   select case when date_part('epoch', value) between 1e-6 and 31557600000 then value
-              else justpg._refuse('22023', name || ' must be positive and at most 1000 years',
-                                  justpg._required(name, value)) end
+              else justpg._refuse_value(name, 'be positive and at most 1000 years', value) end
 $$;

@@ -1,7 +1,9 @@
 -- Takes the lock that keeps the relay from stopping, after which its lease stays binding.
+-- True says that the caller may append to the outbox, and need do nothing else.
 create or replace function justpg._joined_relay()
 returns boolean language sql as $$
-  select case when justpg._relay_lease() <> 0 and pg_try_advisory_xact_lock_shared(justpg._lock_class('outbox writers'), 0)
+  select case when justpg._is_utf8() and justpg._relay_lease() <> 0
+               and pg_try_advisory_xact_lock_shared(justpg._lock_class('outbox writers'), 0)
               then justpg._relay_runs(justpg._relay_lease()) else false end
 $$;
 
@@ -43,17 +45,17 @@ end $$;
 create or replace function justpg._emit(kind "char", channels text[], payloads text[])
 returns boolean language plpgsql as $$
 begin
-  -- Text with no UTF-8 form must fail its own publisher, not the relay.
-  if getdatabaseencoding() <> 'UTF8' then
-    perform count(convert_to(content, 'UTF8')) from unnest(channels || payloads) content;
-  end if;
   if not justpg._joined_relay() then
+    -- Text with no UTF-8 form must fail its own publisher, not the relay.
+    if not justpg._is_utf8() then
+      perform count(convert_to(content, 'UTF8')) from unnest(channels || payloads) content;
+    end if;
     if justpg._emit_directly(kind, channels, payloads) then
       return true;
     end if;
   end if;
   insert into justpg._outbox (kind, channels, payloads) values (kind, channels, payloads);
-  return true;
+  return found;
 end $$;
 
 create or replace function justpg._publish(channels text[], payloads text[])

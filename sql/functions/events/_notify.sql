@@ -1,32 +1,46 @@
+-- A message on the feed: its kind, the lengths in bytes of its channel and payload, each before a space, and those two.
+create or replace function justpg._frame(kind "char", channel text, payload text)
+returns text language sql stable as $$
+  select case when justpg._is_utf8()
+    then concat(kind, octet_length(channel), ' ', octet_length(payload), ' ', channel, payload)
+    else concat(kind, length(convert_to(channel, 'UTF8')), ' ', length(convert_to(payload, 'UTF8')), ' ', channel, payload) end
+$$;
+
 -- The one place where messages become notifications. Each goes out twice: verbatim on its own
 -- channel if NOTIFY can carry it, and on the feed, where drivers get every message whole.
 --
--- A feed notification is a mark, a serial that stops NOTIFY from folding it, a colon and base64.
+-- A feed notification is a mark, a serial that stops NOTIFY from folding it, a colon and content.
 -- "(" says that verbatim copies follow, which a driver must not take for bare NOTIFYs.
 -- "+" carries a piece of the frames and "." the last piece.
--- A frame is a channel and a payload, each after its length in four bytes.
 create or replace function justpg._notify(kinds "char"[], channels text[], payloads text[])
-returns void language plpgsql as $$
+returns boolean language plpgsql as $$
 declare
-  piece constant integer := 5700;
+  -- In bytes of UTF-8, which other encodings can make longer.
+  piece constant integer := case when justpg._is_utf8() then 7950 else 3950 end;
   serial constant text := justpg._microseconds(clock_timestamp());
   frames bytea;
-  sent bigint;
+  start integer := 0;
+  stop integer;
+  sent text;
 begin
   if kinds && '{t,b}' then
-    sent := length(pg_notify('justpg:feed', '(' || serial || ':')::text);
+    sent := pg_notify('justpg:feed', '(' || serial || ':');
   end if;
 
   select count(case when justpg._fits_notify(kind, channel, payload) then pg_notify(channel, payload) end),
-         string_agg(justpg._frame(convert_to(channel, 'UTF8'))
-                    || justpg._frame(case kind when 'b' then decode(payload, 'base64') else convert_to(payload, 'UTF8') end),
-                    '') filter (where kind <> 's')
+         convert_to(string_agg(justpg._frame(kind, channel, payload), '') filter (where kind <> 's'), 'UTF8')
   into sent, frames
-  from rows from (unnest(kinds), unnest(channels), unnest(payloads)) m(kind, channel, payload);
+  from (select unnest(kinds), unnest(channels), unnest(payloads)) m(kind, channel, payload);
 
-  for start in 1..coalesce(length(frames), 0) by piece loop
-    sent := length(pg_notify('justpg:feed',
-      case when start + piece > length(frames) then '.' else '+' end
-      || serial || '-' || start || ':' || encode(substr(frames, start, piece), 'base64'))::text);
+  while start < length(frames) loop
+    stop := least(start + piece, length(frames));
+    -- A piece must not end inside a character.
+    while case when stop < length(frames) then get_byte(frames, stop) & 192 = 128 end loop
+      stop := stop - 1;
+    end loop;
+    sent := pg_notify('justpg:feed', concat(case when stop < length(frames) then '+' else '.' end, serial, '-', start, ':',
+                                            convert_from(substr(frames, start + 1, stop - start), 'UTF8')));
+    start := stop;
   end loop;
+  return true;
 end $$;

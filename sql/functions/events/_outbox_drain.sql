@@ -3,33 +3,46 @@
 create or replace function justpg._outbox_drain(after_id bigint, max_rows integer)
 returns integer language plpgsql as $$
 declare
-  ids bigint[];
-  first_repeat bigint;
+  -- An entry for each message.
+  sources tid[];
+  kinds "char"[];
+  channels text[];
+  payloads text[];
+  digests bigint[];
+  repeats boolean;
+  taken integer;
 begin
-  ids := array(select id
-               from (select id, sum(bytes) over (order by id rows unbounded preceding) - bytes as bytes_before
-                     from (select id, pg_column_size(channels) + pg_column_size(payloads) as bytes
-                           from justpg._outbox where id > after_id order by id limit max_rows) oldest) running
-               where bytes_before < 4194304);
-  if ids = '{}' then
+  select array_agg(source), array_agg(kind), array_agg(channel), array_agg(payload), array_agg(digest),
+         count(distinct digest) < count(digest)
+  into sources, kinds, channels, payloads, digests, repeats
+  from (select *, case when kind = 't' and justpg._fits_notify(kind, channel, payload)
+                       then hashtextextended(payload, hashtext(channel)) end as digest
+        from (select source, kind, unnest(o.channels) as channel, unnest(o.payloads) as payload
+              from (select ctid as source, kind, o.channels, o.payloads,
+                           sum(pg_column_size(o.channels) + pg_column_size(o.payloads))
+                             over (order by id rows between unbounded preceding and 1 preceding) as bytes_before
+                    from justpg._outbox o where id > after_id order by id limit max_rows) o
+              where coalesce(bytes_before, 0) < 4194304) m
+        offset 0) m;
+  if sources is null then
     return 0;
   end if;
 
   -- NOTIFY folds repeats within a transaction, so a repeat from another publisher waits for the next.
-  if cardinality(ids) > 1 then
-    select min(id) into first_repeat
-    from (select id, min(id) over (partition by hashtextextended(payload, hashtext(channel))) as first_id
-          from (select id, kind, unnest(channels) as channel, unnest(payloads) as payload
-                from justpg._outbox where id = any (ids) and kind = 't') m
-          where justpg._fits_notify(kind, channel, payload)) seen
-    where id > first_id;
-    ids := coalesce(ids[:array_position(ids, first_repeat) - 1], ids);
+  if repeats then
+    select array_position(sources, source) - 1 into taken
+    from (select n, source, first_value(source) over (partition by digest order by n) as first_source
+          from unnest(sources, digests) with ordinality m(source, digest, n) where digest is not null) seen
+    where source <> first_source order by n limit 1;
+    if found then
+      sources := sources[:taken];
+      kinds := kinds[:taken];
+      channels := channels[:taken];
+      payloads := payloads[:taken];
+    end if;
   end if;
 
-  with taken as (delete from justpg._outbox where id = any (ids) returning id, kind, channels, payloads)
-  select cardinality(ids) into max_rows
-  from (select justpg._notify(array_agg(kind), array_agg(channel), array_agg(payload))
-        from (select kind, unnest(channels) as channel, unnest(payloads) as payload
-              from (select * from taken order by id) in_order) m) notified;
-  return max_rows;
+  delete from justpg._outbox where ctid = any (sources);
+  get diagnostics taken = row_count;
+  return case when justpg._notify(kinds, channels, payloads) then taken end;
 end $$;
