@@ -22,8 +22,9 @@ create table justpg._keyspace (
 -- Compressing a large value takes longer than storing it.
 alter table justpg._keyspace alter value set storage external;
 
+-- A value that fits a page stays in its row, rather than being cut into chunks with an index of their own.
 create unlogged table justpg._cache partition of justpg._keyspace for values in (-1, -2)
-  with (fillfactor = 80, autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_cost_delay = 0,
+  with (fillfactor = 80, toast_tuple_target = 8160, autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_cost_delay = 0,
         toast.autovacuum_vacuum_scale_factor = 0.05, toast.autovacuum_vacuum_cost_delay = 0);
 
 create table justpg._durable_keys partition of justpg._keyspace default

@@ -44,7 +44,8 @@ func TestDistributedFormsWereReviewed(t *testing.T) {
 	parts := strings.Split(testdb.Must(schema.Script())(t), "$forms$")
 	forms, plain := parts[1], parts[0]+parts[2]
 
-	names := []string{"_markers_against"} // Its form is marker_hides.sql.
+	// The form of the first is marker_hides.sql, and of the second _citus_read_keys.
+	names := []string{"_markers_against", "_live_entries"}
 	for _, match := range regexp.MustCompile(`create or replace \w+ justpg\.(\w+)`).FindAllStringSubmatch(forms, -1) {
 		names = append(names, match[1])
 	}

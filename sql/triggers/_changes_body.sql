@@ -46,7 +46,7 @@ begin
     if tg_op = 'UPDATE' then open old_keys no scroll for %4$s; end if;
     perform justpg._send_rows(%7$L, %8$L, tg_op, tg_relid, changed_rows, old_keys);
   end if;
-  return null;
+  return new;
 end$$,
     justpg._read_rows_sql(jsonb_build_array(
       jsonb_build_object('when', $$tg_op <> 'DELETE'$$, 'row', 'new', 'into', array['key', 'columns'], 'bare', array[key, columns],

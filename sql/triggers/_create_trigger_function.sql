@@ -2,6 +2,9 @@
 -- columns that it needs. The function's first line holds the spec it was made from: no table has to be kept in step
 -- with the catalog, and even a schema-only dump is complete.
 --
+-- Every expression that a call evaluates is set up again in each transaction, and `return new` is none.
+-- JIT is off, as a plan made for a huge statement is kept for small ones.
+--
 -- The transition tables are named after catalogs, pg_am for new rows and pg_amop for old ones. A table's owner can put
 -- this function on a trigger that declares none; any other name would then resolve to that owner's temporary view.
 create or replace function justpg._create_trigger_function(function_name text, spec jsonb) returns void
@@ -9,7 +12,7 @@ language plpgsql as $function$
 begin
   execute format(
     'create or replace function justpg.%I() returns trigger language plpgsql security definer
-     set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off %s as %L',
+     set search_path = pg_catalog, pg_temp set jit = off %s as %L',
     function_name,
     case when spec @? '$.forms.* ? (@ == "styled")' then (
       select string_agg('set ' || setting, ' ') from pg_proc p, unnest(p.proconfig) setting

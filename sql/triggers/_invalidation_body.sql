@@ -52,7 +52,7 @@ language sql stable as $function$
     from jsonb_array_elements(spec -> 'templates') with ordinality listed (template, n),
       justpg._template_sql('', template, spec -> 'forms') t
   ), operations (op, relations) as (
-    values ('INSERT', '{pg_am}'::text[]), ('UPDATE', '{pg_am, pg_amop}'), ('DELETE', '{pg_amop}')
+    values ('UPDATE', '{pg_am, pg_amop}'::text[]), ('INSERT', '{pg_am}'), ('DELETE', '{pg_amop}')
   )
   select format($$declare
   %s
@@ -64,7 +64,7 @@ begin
   else
     perform justpg._table_truncated(tg_relid, tg_name, %L);
   end if;
-  return null;
+  return new;
 end$$,
     string_agg(format('%s bytea; %s bytea;', old_variable, new_variable), ' '),
     justpg._read_rows_sql(jsonb_build_array(

@@ -2,12 +2,7 @@
 create or replace function justpg._cache_invalidate(keys text[], tags text[], prefixes text[])
 returns boolean language plpgsql as $$
 begin
-  if cardinality(keys) = 1 then
-    -- A trigger's usual case, spared the cost of starting a set-returning plan.
-    if octet_length(keys[1]) <= 2048 then
-      insert into justpg._cache_markers (span, name) values (-1, convert_to(keys[1], 'UTF8'));
-    end if;
-  elsif cardinality(keys) > 1 then
+  if cardinality(keys) > 0 then
     insert into justpg._cache_markers (span, name)
     select -1, convert_to(key, 'UTF8') from unnest(keys) key where octet_length(key) <= 2048;
   end if;

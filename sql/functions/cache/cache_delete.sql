@@ -7,17 +7,16 @@ $$;
 create or replace function justpg.cache_delete(key text)
 returns boolean language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
 declare
-  wanted constant bytea := justpg._key_bytes(key);
-  marked boolean;
+  existed boolean;
 begin
-  -- Most keys that writers invalidate are not cached, and the table says so sooner than the view.
-  perform from justpg._cache e where e.key = wanted and e.db = -1 and e.expires_at > clock_timestamp();
-  if found and justpg._may_read_markers() then
-    perform from justpg._live_cache e where e.key = wanted;
-  end if;
-  -- Also when it is absent: a loader may be about to fill it.
-  marked := justpg._cache_invalidate(array[key], null, null);
-  return found;
+  -- Marked also when it is absent: a loader may be about to fill it. The statement does not see its own marker.
+  insert into justpg._cache_markers as m (span, name) values (-1, justpg._key_bytes(cache_delete.key))
+  returning exists (
+    select from justpg._cache e
+    where e.key = m.name and e.db = -1 and e.expires_at > clock_timestamp()
+      and not (justpg._may_read_markers() and justpg._is_invalidated(e.key, e.tags, e.written_at, e.writer, e.seen)))
+  into existed;
+  return existed;
 end $$;
 
 create or replace function justpg.cache_delete_each(keys text[])
@@ -25,7 +24,7 @@ returns setof boolean language plpgsql security definer set search_path = pg_cat
 begin
   return query
     select wanted.is_first and case when justpg._may_read_markers()
-      then exists (select from justpg._live_cache e where e.key = wanted.key offset 0)
+      then exists (select from justpg._live_entries(probe_tags => true) e where e.key = wanted.key offset 0)
       else exists (select from justpg._cache e where e.key = wanted.key and e.db = -1 and e.expires_at > clock_timestamp()) end
     from (select justpg._key_bytes(key) as key, position,
                  row_number() over (partition by key collate "C" order by position) = 1 as is_first

@@ -5,7 +5,7 @@ begin
   return query
     select e.value, e.expires_at, nullif(e.expires_at, 'infinity') - clock_timestamp(), e.tags
     from (select justpg._key_bytes(key) as key from unnest(justpg._valid_array('keys', keys)) key offset 0) wanted
-    left join lateral (select * from justpg._live_cache e where e.key = wanted.key limit 1) e on true;
+    left join lateral (select * from justpg._live_entries(probe_tags => true) e where e.key = wanted.key limit 1) e on true;
 end $$;
 
 create or replace function justpg.cache_expires_at(key text)

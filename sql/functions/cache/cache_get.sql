@@ -15,9 +15,10 @@ $$;
 create or replace function justpg.cache_values(keys text[])
 returns setof bytea language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 begin
+  keys := justpg._valid_array('keys', keys);
   return query
-    select (select e.value from justpg._live_cache e where e.key = wanted.key)
-    from (select justpg._key_bytes(key) as key from unnest(justpg._valid_array('keys', keys)) key offset 0) wanted;
+    select (select e.value from justpg._live_entries(probe_tags => true) e where e.key = wanted.key)
+    from (select justpg._key_bytes(key) as key from (select unnest(keys)) given(key) offset 0) wanted;
 end $$;
 
 create or replace function justpg.cache_get_bytes_many(keys text[])

@@ -14,7 +14,12 @@ $$;
 create or replace function justpg._is_invalidated(
   key bytea, tags text[], written_at timestamptz, writer xid8, seen pg_snapshot)
 returns boolean language plpgsql stable as $$
+declare
+  probe_tags constant boolean := true;
 begin
+  if {{ template "functions/keyspace/may_be_marked.sql" }} is not true then
+    return false;
+  end if;
   return exists (
     -- Only the prefix lengths in use are tried, so many prefix markers cost no more than a few.
     with recursive spans(span) as (
