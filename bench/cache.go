@@ -62,15 +62,22 @@ var _ = register(
 		},
 	},
 	row{
-		name: "near-cache-get", about: "10,000 hot keys, 256 callers", unit: perSecond,
+		name: "near-cache-get", about: "10,000 hot keys read as strings, 256 callers", unit: perSecond,
 		targets: []target{{peer: "rueidis", ratio: 2}},
 		setup: func(e *env) []side {
 			c := newCaches(e, e.scaled(10_000))
 			near, client := e.justpg(driver.WithNearCache(64<<20, "key-")), e.rueidis(c.redisAddress)
 			return e.rates(manyCallers, []caller{
-				{"justpg", c.get(near)},
+				{"justpg", func(ctx context.Context, r *rand.Rand) error {
+					_, found, err := near.Cache.GetString(ctx, c.key(r))
+					if err == nil && !found {
+						return errMiss
+					}
+					return err
+				}},
+				{"justpg, a copy as bytes", c.get(near)},
 				{"rueidis", func(ctx context.Context, r *rand.Rand) error {
-					_, err := client.DoCache(ctx, client.B().Get().Key(c.key(r)).Cache(), time.Hour).AsBytes()
+					_, err := client.DoCache(ctx, client.B().Get().Key(c.key(r)).Cache(), time.Hour).ToString()
 					return err
 				}},
 			})

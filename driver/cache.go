@@ -57,15 +57,29 @@ var (
 
 // Get returns the value at key. A miss is not an error.
 func (c Cache) Get(ctx context.Context, key string) (value []byte, found bool, err error) {
-	if near := c.core.near; near != nil && c.tx == nil && near.covers(key) {
-		value, err = near.get(ctx, key)
+	return getAs[[]byte](ctx, c, key)
+}
+
+// GetString is [Cache.Get] for a string, which the near cache can return without copying it.
+func (c Cache) GetString(ctx context.Context, key string) (value string, found bool, err error) {
+	return getAs[string](ctx, c, key)
+}
+
+func getAs[V string | []byte](ctx context.Context, c Cache, key string) (value V, found bool, err error) {
+	if near := c.core.near; near != nil && near.answers(c.scope, key) {
+		var shared string
+		if shared, found, err = near.get(ctx, key); found {
+			value = V(shared)
+		}
 	} else {
-		value, err = cacheGet.call(ctx, c.scope, key)
+		var own []byte
+		own, err = cacheGet.call(ctx, c.scope, key)
+		value, found = V(own), own != nil
 	}
 	if c.core.observer != nil && err == nil {
-		c.core.observer.CacheRead(value != nil)
+		c.core.observer.CacheRead(found)
 	}
-	return value, value != nil, err
+	return value, found, err
 }
 
 // GetMany returns the values of those keys that are in the cache.

@@ -51,7 +51,7 @@ func (s *nearStripe) quietSince(moment uint64) bool {
 }
 
 type nearEntry struct {
-	value      []byte
+	value      string
 	readAt     uint64
 	expires    time.Duration // since nearCache.start
 	keyStripe  uint32
@@ -129,20 +129,22 @@ func (n *nearCache) isFresh(e *nearEntry) bool {
 	return n.stripes[everyStripe].quietSince(e.readAt) && n.stripes[e.keyStripe].quietSince(e.readAt) && time.Since(n.start) < e.expires
 }
 
-func (n *nearCache) get(ctx context.Context, key string) ([]byte, error) {
-	s := scope{core: n.core}
-	if !n.isWatched() || !n.listening.Load() {
-		return cacheGet.call(ctx, s, key)
-	}
+// answers says whether a read of key in s goes through the near cache.
+func (n *nearCache) answers(s scope, key string) bool {
+	return s.tx == nil && n.covers(key) && n.isWatched() && n.listening.Load()
+}
+
+// get returns a string, so that callers can share it and none can change it.
+func (n *nearCache) get(ctx context.Context, key string) (value string, found bool, err error) {
 	if e, ok := n.entries.GetIfPresent(key); ok && n.isFresh(e) {
-		return clone(e.value), nil
+		return e.value, true, nil
 	}
 
 	e := &nearEntry{readAt: n.clock.Load(), expires: math.MaxInt64, keyStripe: stripeOf(key)}
 	asked := time.Since(n.start)
-	stored, err := cacheEntry.call(ctx, s, key)
+	stored, err := cacheEntry.call(ctx, scope{core: n.core}, key)
 	if stored.value == nil {
-		return nil, err
+		return "", false, err
 	}
 	if stored.ttl != nil {
 		e.expires = asked + *stored.ttl
@@ -150,9 +152,9 @@ func (n *nearCache) get(ctx context.Context, key string) ([]byte, error) {
 	for _, tag := range stored.tags {
 		e.tagStripes = append(e.tagStripes, stripeOf(tag))
 	}
-	e.value = clone(stored.value)
+	e.value = string(stored.value)
 	n.entries.Set(key, e)
-	return stored.value, nil
+	return e.value, true, nil
 }
 
 func clone(value []byte) []byte {

@@ -1,6 +1,8 @@
 package tests
 
 import (
+	"errors"
+	"fmt"
 	"testing"
 	"time"
 
@@ -122,5 +124,20 @@ func TestWatchFromAnOldSnapshotLosesNoPrefix(t *testing.T) {
 	near.hold(t, "near:k", time.Hour)
 	if _, err := late.Exec(t.Context(), "select justpg.cache_watch('late:')"); err == nil {
 		t.Fatal("it rebuilt the triggers without the prefixes that it could not see")
+	}
+}
+
+func TestNearCacheCallersCannotChangeAValue(t *testing.T) {
+	t.Parallel()
+	ctx, near := t.Context(), openNear(t, testdb.URL(t))
+	near.hold(t, "near:k", time.Hour)
+	value, _, err := near.Cache.Get(ctx, "near:k")
+	testdb.Check(t, err)
+	value[0] = 'x'
+	testdb.Check(t, errors.Join(near.Cache.Set(ctx, "far", []byte("2"), time.Hour), near.Cache.Set(ctx, "near:empty", nil, time.Hour)))
+	for key, want := range map[string]string{"near:k": "1 true", "far": "2 true", "near:empty": " true", "near:none": " false", "none": " false"} {
+		text, found, err := near.Cache.GetString(ctx, key)
+		testdb.Check(t, err)
+		testdb.Equal(t, fmt.Sprintf("%s %t", text, found), want)
 	}
 }
