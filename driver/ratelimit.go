@@ -3,6 +3,7 @@ package driver
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"time"
 )
@@ -45,16 +46,13 @@ type Decision struct {
 }
 
 // Never is the RetryAfter of a hit that no wait can make room for.
-const Never time.Duration = math.MaxInt64
+const Never = math.MaxInt64 / time.Microsecond * time.Microsecond
 
 func decisionColumns(d *Decision) []any {
-	return []any{&d.Allowed, &d.Remaining, (*int64)(&d.RetryAfter), (*int64)(&d.ResetAfter)}
+	return []any{&d.Allowed, &d.Remaining, &d.RetryAfter, &d.ResetAfter}
 }
 
-// The waits come as nanoseconds, with Never for NULL.
-const decisionNames = `allowed, remaining,
-	case when allowed then 0 else coalesce((date_part('epoch', retry_after) * 1e9::float8)::bigint, 9223372036854775807) end,
-	(date_part('epoch', reset_after) * 1e9::float8)::bigint`
+var decisionNames = fmt.Sprintf("allowed, remaining, coalesce(retry_after, '%d microseconds'), reset_after", Never.Microseconds())
 
 var rateLimitHit = &operation[Decision]{
 	one: "select " + decisionNames + " from justpg.rl_hit($1::text, $2::bigint, $3::interval, $4::bigint, $5::text)",

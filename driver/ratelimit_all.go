@@ -25,7 +25,7 @@ func jointDecisionColumns(d *jointDecision) []any {
 	return append(decisionColumns(&d.Decision), &d.tightest)
 }
 
-const selectJointDecision = "select " + decisionNames + ", tightest - 1 from "
+var selectJointDecision = "select " + decisionNames + ", tightest - 1 from "
 
 // rateLimitHitAll has an operation for each usual number of hits, as only calls of one shape can merge.
 var rateLimitHitAll = map[int]*operation[jointDecision]{2: newHitAll(2), 3: newHitAll(3), 4: newHitAll(4)}

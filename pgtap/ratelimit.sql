@@ -90,6 +90,10 @@ select results_eq(
   $$select allowed, remaining from justpg.rl_hit_many('{m,m,m,m}', '{5,5,5,6}', '{1 hour,1 hour,1 hour,1 hour}', '{4,2,1,1}')$$,
   $$values (true, 1::bigint), (false, 1), (true, 0), (true, 0)$$, 'a batch of mixed costs and maxes');
 select is((select remaining from justpg.rl_peek('m', 10, '1 hour')), 4::bigint, 'which is stored');
+select results_eq($$select allowed from justpg.rl_hit_many('{y,y}', '{1,1}', '{1 year,360 days}')$$,
+  $$values (true), (true)$$, 'a year and 360 days are two periods');
+select results_eq($$select allowed, remaining, reset_after from justpg.rl_hit_many('{p,q,p}', '{1,9,1}', '{1 hour,1 min,1 hour}', '{1,4,1}')$$,
+  $$values (true, 0::bigint, interval '1 hour'), (true, 5, '1 min'), (false, 0, '1 hour')$$, 'a batch with a limit for each key');
 set work_mem = '64kB';
 select is(max(h.ordinality) filter (where h.allowed), 6000::bigint, 'a batch that spills to disk still allows the first hits')
 from justpg.rl_hit_many(array(select 'spill' || i % 2 from generate_series(1, 20000) i),
@@ -133,6 +137,9 @@ from (values
   ($$rl_hit('k', 1, '1 s', 1, 'fast')$$, '22023'), ($$rl_hit(repeat('k', 2049), 1, '1 s')$$, '54000'),
   ($$rl_peek('k', 0, '1 s')$$, '22023'), ($$rl_reset(null)$$, '22004'),
   ($$rl_hit_many('{a,b}', '{1}', '{1 s,1 s}')$$, '22023'), ($$rl_hit_many('{a,a}', '{1,null}', '{1 s,1 s}')$$, '22004'),
+  ($$rl_hit_many('{a,null}', '{1,1}', '{1 s,1 s}')$$, '22004'), ($$rl_hit_many('{a,b}', '{null,null}', '{1 s,1 s}')$$, '22004'),
+  ($$rl_hit_many('{a,b}', '{1,0}', '{1 s,1 s}')$$, '22023'), ($$rl_hit_many('{a,b}', '{1,1}', '{1 s,0 s}')$$, '22023'),
+  ($$rl_hit_many('{a,b}', '{1,1}', '{1 s,1 s}', '{1,-1}')$$, '22023'), ($$rl_hit_many('{a}', '{1}', '{1 s}', '{1}', '{fast}')$$, '22023'),
   ($$rl_hit_many(array_fill('k'::text, '{100001}'), '{}', '{}')$$, '54000'),
   ($$rl_hit_all_many(2, '{a,b,c}', '{1,1,1}', '{1 s,1 s,1 s}')$$, '22023'),
   ($$rl_hit_all('{}', '{}', '{}')$$, '22023'), ($$rl_hit_all('{a,b}', '{1,1}', '{1 s,1 s}', '{1,null}')$$, '22004')

@@ -24,9 +24,12 @@ create unlogged table justpg._rate_limits (
   key text collate "C" not null,
   state justpg._rl_state,
   places integer[],
+  -- A page that is filled to its fillfactor is pruned after every update. Dropping this at a row's first
+  -- update leaves room for many between prunings.
+  padding text default repeat(' ', 120),
   primary key (key, period, algorithm)
 ) with (
-  fillfactor = 50,
+  fillfactor = 70,
   autovacuum_vacuum_scale_factor = 0.05,
   autovacuum_vacuum_cost_delay = 0,
   vacuum_truncate = false

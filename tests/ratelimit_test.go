@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -195,10 +196,17 @@ func TestRateLimitMergedEqualsOneByOne(t *testing.T) {
 			periods = append(periods, []time.Duration{1000, 9973}[random.IntN(2)]*time.Microsecond)
 			algorithms = append(algorithms, string(rateAlgorithms[random.IntN(3)]))
 		}
-		if random.IntN(3) == 0 {
-			// One limit over many keys, most of them new.
+		if shape := random.IntN(4); shape > 0 {
+			// Each key has one limit: the same for all, over old keys or mostly new ones, or a limit of its own.
 			for i := range keys {
-				keys[i], maxes[i], costs[i], algorithms[i] = fmt.Sprint(now, "-", random.IntN(80)), maxes[0], costs[0], algorithms[0]
+				like := 0
+				switch shape {
+				case 2:
+					keys[i] = fmt.Sprint(now, "-", random.IntN(80))
+				case 3:
+					like = slices.Index(keys, keys[i])
+				}
+				maxes[i], periods[i], costs[i], algorithms[i] = maxes[like], periods[like], costs[like], algorithms[like]
 			}
 		}
 		args := []any{keys, maxes, periods, costs, algorithms}

@@ -8,6 +8,7 @@ declare
   -- A slack stored under a larger max may be a whole microsecond under this one.
   fraction bigint := least(slack, max - 1);
   used bigint;
+  retry_after bigint;
 begin
   if expires_at > now then
     used := justpg._rl_mul_div(expires_at - now, max, period - 1 - fraction, period);
@@ -23,9 +24,9 @@ begin
     slack := max - 1 - justpg._rl_mul_mod(hits * cost, period, max - 1 - fraction, max);
   end if;
 
-  return row(now, expires_at, used + hits * cost, hits,
-    case when used + (hits + 1) * cost > max and cost <= max
-      then expires_at - now - justpg._rl_mul_div(max - cost, period, least(slack, max - 1), max) end,
-    slack, null, null)::justpg._rl_state;
+  if used + (hits + 1) * cost > max and cost <= max then
+    retry_after := expires_at - now - justpg._rl_mul_div(max - cost, period, least(slack, max - 1), max);
+  end if;
+  return row(now, expires_at, used + hits * cost, hits, retry_after, slack, null, null)::justpg._rl_state;
 end
 $$;

@@ -12,7 +12,7 @@ begin
       unnest(states) as state, unnest(changed) as is_changed
   ) c
   where c.is_changed
-  on conflict on constraint _rate_limits_pkey do update set state = excluded.state;
+  on conflict on constraint _rate_limits_pkey do update set padding = null, state = excluded.state;
   return true;
 end
 $$;

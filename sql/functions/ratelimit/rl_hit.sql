@@ -11,17 +11,17 @@ declare
   latest justpg._rl_state;
   written record;
 begin
-  key := justpg._valid_key('key', key);
   max := justpg._rl_amount('max', max);
   cost := justpg._rl_amount('cost', cost);
 
   -- A plain update is much cheaper than an upsert, and usually enough.
   loop
-    update justpg._rate_limits l set state = justpg._rl_apply(l.state, kind, span, max, cost, 1, now)
+    update justpg._rate_limits l set padding = null, state = justpg._rl_apply(l.state, kind, span, max, cost, 1, now)
     where l.key = key and l.period = span and l.algorithm = kind
     returning l.state into written;
     exit when found;
 
+    key := justpg._valid_key('key', key); -- One that has a row needs no check.
     insert into justpg._rate_limits as l (key, period, algorithm, sweep_at, state)
     values (key, span, kind, now + span, justpg._rl_apply(null, kind, span, max, cost, 1, now))
     on conflict do nothing
@@ -52,7 +52,8 @@ language plpgsql security definer set search_path = pg_catalog, pg_temp set enab
 declare
   size integer := cardinality(justpg._valid_array('keys', keys));
   now bigint := justpg._rl_micros(clock_timestamp());
-  first_period bigint;
+  spans bigint[];
+  kinds "char"[];
   first_state justpg._rl_state;
 begin
   if (size = all(array[cardinality(maxes), cardinality(periods), cardinality(costs), cardinality(algorithms)])) is not true then
@@ -62,53 +63,59 @@ begin
     algorithms := justpg._valid_array('algorithms', coalesce(algorithms, array_fill('fixed'::text, array[size])), size);
   end if;
 
-  -- Hits on one limit that differ in max or cost can only be decided in turn.
-  if (maxes[1] = all(maxes) and costs[1] = all(costs)) is not true then
-    if exists (
-      select from justpg._rl_calls(keys, maxes, periods, costs, algorithms) c
-      group by c.key collate "C", c.period, c.algorithm
-      having min(c.max) <> max(c.max) or min(c.cost) <> max(c.cost)
-    ) then
-      return query select h.allowed, h.remaining, h.retry_after, h.reset_after
-      from justpg.rl_hit_all_many(size, keys, maxes, periods, costs, algorithms) h;
-      return;
-    end if;
-  elsif keys[1] <> keys[size] and algorithms[1] = all(algorithms) then
-    -- The upsert wants a new row's state even for rows that exist. Under one limit it is the same for all.
-    first_period := justpg._rl_period(periods[1]);
-    first_state := justpg._rl_apply(null, justpg._rl_algorithm(algorithms[1]), first_period,
-      justpg._rl_amount('max', maxes[1]), justpg._rl_amount('cost', costs[1]), 1, now);
+  -- Most batches have one limit, which is checked once. Bytes are compared, as = takes a year for 360 days.
+  if size > 0 and record_image_eq(row(maxes, periods, costs, algorithms), row(
+    array_fill(maxes[1], array[size]), array_fill(periods[1], array[size]),
+    array_fill(costs[1], array[size]), array_fill(algorithms[1], array[size])))
+  then
+    spans := array_fill(justpg._rl_period(periods[1]), array[size]);
+    kinds := array_fill(justpg._rl_algorithm(algorithms[1]), array[size]);
+    -- The upsert wants a new row's state even for rows that exist.
+    first_state := justpg._rl_apply(
+      null, kinds[1], spans[1], justpg._rl_amount('max', maxes[1]), justpg._rl_amount('cost', costs[1]), 1, now);
+  elsif exists (
+    select from (select distinct c.key, c.period, c.algorithm, c.max, c.cost
+                 from justpg._rl_calls(keys, maxes, periods, costs, algorithms) c) c
+    group by c.key having count(*) > 1
+  ) then
+    -- Hits on one key that differ can only be decided in turn.
+    return query select h.allowed, h.remaining, h.retry_after, h.reset_after
+    from justpg.rl_hit_all_many(size, keys, maxes, periods, costs, algorithms) h;
+    return;
+  else
+    select array_agg(justpg._rl_micros(c.period)), array_agg(justpg._rl_algorithm(c.algorithm)) into spans, kinds
+    from (select unnest(periods) as period, unnest(algorithms) as algorithm) c;
   end if;
 
-  -- The hits on each limit are equal, so they are decided together: the first `granted` of them pass.
+  -- The hits on each key are equal, so they are decided together: the first `granted` of them pass.
   return query
   with written as (
     insert into justpg._rate_limits as l (key, period, algorithm, max, cost, places, sweep_at, state)
-    select c.key collate "C", c.period, c.algorithm, min(c.max), min(c.cost), array_agg(c.place), now + c.period,
-      coalesce(case when count(*) = 1 and c.period = first_period then first_state end,
-        justpg._rl_apply(null, c.algorithm, c.period, min(c.max), min(c.cost), count(*), now))
-    from justpg._rl_calls(keys, maxes, periods, costs, algorithms) c
-    group by 1, 2, 3
-    order by 1, 2, 3
+    select justpg._valid_key('key', c.key), spans[c.place], kinds[c.place], maxes[c.place], costs[c.place], c.places,
+      now + spans[c.place], coalesce(case when cardinality(c.places) = 1 then first_state end,
+        justpg._rl_apply(null, kinds[c.place], spans[c.place], maxes[c.place], costs[c.place], cardinality(c.places), now))
+    from (
+      select c.key, array_agg(c.place) as places, min(c.place) as place
+      from (select unnest(keys) collate "C" as key, generate_series(1, size) as place order by 1, 2) c
+      group by 1 order by 1
+    ) c
     on conflict on constraint _rate_limits_pkey do update
-    set max = excluded.max, cost = excluded.cost, places = excluded.places, state = justpg._rl_apply(
+    set padding = null, max = excluded.max, cost = excluded.cost, places = excluded.places, state = justpg._rl_apply(
       l.state, l.algorithm, l.period, excluded.max, excluded.cost, cardinality(excluded.places), now)
-    returning l.period, l.algorithm, l.max, l.cost, l.places, (l.state).granted, (l.state).slack,
-      justpg._rl_remaining(l.state, l.max) as last_remaining, justpg._rl_retry_after(l.state, false) as wait,
+    returning l.places, l.cost, (l.state).granted, (l.state).slack, justpg._rl_remaining(l.state, l.max) as last_remaining,
+      justpg._rl_retry_after(l.state, (l.state).granted = cardinality(l.places)) as wait,
       justpg._rl_reset_after(l.state) as last_reset
   )
-  -- `later` counts the hits granted after this one, whose effect its answer must not show.
-  select t.later >= 0,
-    t.last_remaining + greatest(t.later, 0) * t.cost,
-    case when t.later >= 0 then interval '0' else t.wait end,
-    case when t.later > 0 and t.algorithm = 'b'
-      then t.last_reset - justpg._rl_mul_div(t.later * t.cost, t.period, t.slack, t.max) * interval '1 microsecond'
+  -- A hit's answer must not show the effect of those that were granted after it.
+  select t.turn <= t.granted,
+    t.last_remaining + greatest(t.granted - t.turn, 0) * t.cost,
+    case when t.turn <= t.granted then interval '0' else t.wait end,
+    case when t.turn < t.granted and kinds[t.places[1]] = 'b'
+      then t.last_reset - interval '1 microsecond'
+        * justpg._rl_mul_div((t.granted - t.turn) * t.cost, spans[t.places[1]], t.slack, maxes[t.places[1]])
       else t.last_reset end
-  from (
-    select w.*, unnest(w.places) as place, generate_series(w.granted - 1, w.granted - cardinality(w.places), -1) as later
-    from written w
-  ) t
-  order by t.place;
+  from (select w.*, generate_series(1, cardinality(w.places)) as turn from written w) t
+  order by t.places[t.turn];
 end
 $$;
 

@@ -9,7 +9,7 @@ begin
     'insert into justpg._rate_limits as l (key, period, algorithm, sweep_at) values '
     || (select string_agg(format('(%L, %s, %L, 0)', c.key, c.period, c.algorithm), ', ')
         from unnest(keys, periods, algorithms) c(key, period, algorithm))
-    || ' on conflict (key, period, algorithm) do update set max = l.max returning *'
+    || ' on conflict (key, period, algorithm) do update set padding = null returning *'
   loop
     limits := array_append(limits, locked);
   end loop;
@@ -31,7 +31,7 @@ begin
   where c.is_changed;
   if given is not null then
     execute 'insert into justpg._rate_limits (key, period, algorithm, sweep_at, state) values ' || given
-      || ' on conflict (key, period, algorithm) do update set state = excluded.state';
+      || ' on conflict (key, period, algorithm) do update set padding = null, state = excluded.state';
   end if;
   return true;
 end $$;
