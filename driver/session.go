@@ -52,27 +52,13 @@ var (
 		many:       "select justpg.session_get_many($1::text[])",
 		idempotent: true,
 	}
-	sessionTouch = &operation[[]byte]{
-		one:        "select justpg.session_touch($1::text)",
-		many:       "select data from justpg.session_load_many($1::text[])",
-		locks:      firstArgument,
-		idempotent: true,
-	}
-	sessionLoad = &operation[RawSession]{
-		one:        "select " + sessionNames + " from justpg.session_load($1::text)",
-		many:       "select " + sessionNames + " from justpg.session_load_many($1::text[])",
-		columns:    sessionColumns,
-		locks:      firstArgument,
-		idempotent: true,
-	}
-
 	sessionUpdate = &operation[bool]{
 		one:   "select justpg.session_update($1::text, $2::text::jsonb, $3::text[])",
 		locks: firstArgument,
 	}
 	sessionRotate = &operation[zeronull.Text]{one: "select justpg.session_rotate($1::text, $2::text)", locks: firstArgument}
 	sessionSave   = &operation[bool]{
-		one:   "select justpg.session_save($1::text, $2::text::jsonb, $3::timestamptz, $4::text)",
+		one:   "select justpg.session_save($1::text, $2::text::jsonb, $3::timestamptz, $4::text, $5::text::uuid)",
 		locks: firstArgument,
 	}
 	sessionDelete     = &operation[bool]{one: "select justpg.session_delete($1::text)", locks: firstArgument}
@@ -110,18 +96,6 @@ func (s Sessions) Get(ctx context.Context, token string) (data json.RawMessage, 
 	return data, data != nil, err
 }
 
-// Touch is [Sessions.Get] that slides the idle expiry.
-func (s Sessions) Touch(ctx context.Context, token string) (data json.RawMessage, found bool, err error) {
-	data, err = sessionTouch.call(ctx, s.scope, sendable(token))
-	return data, data != nil, err
-}
-
-// Load is [Sessions.Touch] that returns the whole session.
-func (s Sessions) Load(ctx context.Context, token string) (session RawSession, found bool, err error) {
-	session, err = sessionLoad.call(ctx, s.scope, sendable(token))
-	return session, session.Data != nil, err
-}
-
 // Update sets the top-level fields of patch, which must encode as a JSON object, and drops those
 // named in remove. Other fields stay. It returns false if the session is gone, and never revives it.
 func (s Sessions) Update(ctx context.Context, token string, patch any, remove ...string) (found bool, err error) {
@@ -139,14 +113,16 @@ func (s Sessions) Rotate(ctx context.Context, token, userID string) (newToken st
 	return string(rotated), rotated != "", err
 }
 
-// Save creates or replaces a whole session, for a framework that makes its own random tokens.
-// It returns false, and stores nothing, if the session was deleted or has expired.
-func (s Sessions) Save(ctx context.Context, token string, data any, expiresAt time.Time, userID string) (bool, error) {
-	object, err := encodeJSON(data)
+// Save creates or replaces a whole session, for a framework that makes its own random tokens. It uses
+// session's Data, ExpiresAt and UserID. ID, if set, names the user's session that the data was loaded
+// from, which a new token may succeed after one [Sessions.Delete]. Save returns false, and stores nothing,
+// if the session has ended in any other way.
+func (s Sessions) Save(ctx context.Context, token string, session Session[any]) (bool, error) {
+	object, err := encodeJSON(session.Data)
 	if err != nil {
 		return false, err
 	}
-	return sessionSave.call(ctx, s.scope, token, string(object), expiresAt, nullIfZero(userID))
+	return sessionSave.call(ctx, s.scope, token, string(object), session.ExpiresAt, nullIfZero(session.UserID), nullIfZero(session.ID))
 }
 
 // Delete ends a session, and says whether it was live.

@@ -52,6 +52,12 @@ select is(justpg.session_get(:'touched'), '{}', 'and keeps those that were touch
 select ok(not justpg.session_save('a-framework-token-that-expires', '{}', now() + '1 hour'), 'a late save finds its marker');
 select ok(not justpg.session_delete(:'capped'), 'deleting an expired session is false');
 
+select justpg.session_create('{}') as due \gset
+update justpg._sessions set slide_at = now() where token_hash = justpg._session_hash(:'due');
+select results_eq(format($$select data is not null, due from justpg.session_peek_many(array[%L, 'gone', %L])$$, :'due', :'token'),
+  $$values (true, true), (false, false), (true, false)$$, 'peek says which touches would write');
+select ok((select due from justpg.session_peek_many(array[:'due'])), 'and writes nothing');
+
 -- Rotation
 select id from justpg.session_load(:'token') \gset
 select justpg.session_rotate(:'token', 'ann') as ann \gset

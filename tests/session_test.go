@@ -27,6 +27,10 @@ func validShopper(s shopper) error {
 	return nil
 }
 
+func savedShopper(user string) driver.Session[any] {
+	return driver.Session[any]{Data: shopper{}, ExpiresAt: time.Now().Add(time.Hour), UserID: user}
+}
+
 func sessionJSON(t *testing.T, db *driver.DB, token string) string {
 	t.Helper()
 	data, _, err := db.Sessions.Get(t.Context(), token)
@@ -68,7 +72,7 @@ func TestSessionCallsWorkEverywhere(t *testing.T) {
 				testdb.Equal(t, touched || loaded || rotated, false)
 			}
 
-			testdb.Equal(t, testdb.Must(s.Save(ctx, "a-framework-token-"+user, shopper{}, time.Now().Add(time.Hour), user))(t), true)
+			testdb.Equal(t, testdb.Must(s.Save(ctx, "a-framework-token-"+user, savedShopper(user)))(t), true)
 			testdb.Equal(t, testdb.Must(s.DeleteOthers(ctx, user, session.ID))(t), 1)
 			testdb.Equal(t, testdb.Must(s.List(ctx, user))(t), []driver.RawSession{session})
 			testdb.Equal(t, testdb.Must(s.Revoke(ctx, user, session.ID))(t), true)
@@ -156,6 +160,28 @@ func TestSessionValidation(t *testing.T) {
 	if _, err := driver.SessionsOf[int](db.Sessions, nil).Create(ctx, 1, driver.SessionOptions{}); !errors.Is(err, driver.ErrInvalid) {
 		t.Errorf("a number as session data gave %v", err)
 	}
+}
+
+func TestSessionMergedTouchesSlideThoseThatAreDue(t *testing.T) {
+	t.Parallel()
+	ctx, db := t.Context(), testdb.New(t)
+	tokens := testdb.Value[[]string](t, db.Pool(),
+		"select array_agg(justpg.session_create('{}', '1 day', (i % 2)::text)) from generate_series(1, 200) i")
+	testdb.Exec(t, db.Pool(), "update justpg._sessions set expires_at = now() + '1 hour', slide_at = now() where user_id = '1'")
+	var callers sync.WaitGroup
+	for i, token := range tokens {
+		callers.Go(func() {
+			if i%4 < 2 {
+				if _, found, err := db.Sessions.Touch(ctx, token); !found {
+					t.Errorf("touch %d: %v", i, err)
+				}
+			} else if session, _, err := db.Sessions.Load(ctx, token); time.Until(session.ExpiresAt) < 23*time.Hour {
+				t.Errorf("load %d: %+v, %v", i, session, err)
+			}
+		})
+	}
+	callers.Wait()
+	testdb.Equal(t, testdb.Value[int](t, db.Pool(), "select count(*) from justpg._sessions where expires_at < now() + '23 hours'"), 0)
 }
 
 func TestSessionTouchSharesATransaction(t *testing.T) {

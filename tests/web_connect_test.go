@@ -35,7 +35,7 @@ func useLimitsAndSessions(ctx context.Context, db *driver.DB, caller string) err
 	_, _, updateErr := shoppers.Update(ctx, old, addTea)
 	token, _, rotateErr := shoppers.Rotate(ctx, old, name, func(s *shopper) { s.Cart, s.Theme = append(s.Cart, s.Theme), "" })
 	session, _, loadErr := shoppers.Load(ctx, token)
-	_, saveErr := db.Sessions.Save(ctx, "a-framework-token-"+name, shopper{}, time.Now().Add(time.Hour), name)
+	_, saveErr := db.Sessions.Save(ctx, "a-framework-token-"+name, savedShopper(name))
 	revoked, revokeErr := db.Sessions.Revoke(ctx, name, session.ID)
 	ended, endErr := db.Sessions.DeleteUser(ctx, name)
 	lockErr := db.Locks.Do(ctx, name, time.Minute, func(context.Context, *driver.Lock) error { return nil })
@@ -118,7 +118,7 @@ func TestWaitersForAHeldLimitSessionOrLockLeaveThePoolFree(t *testing.T) {
 		"HitAll":     func() error { _, _, err := db.RateLimits.HitAll(ctx, fiveHits...); return err },
 		"Update":     func() error { _, err := db.Sessions.Update(ctx, token, shopper{}); return err },
 		"Rotate":     func() error { _, _, err := db.Sessions.Rotate(ctx, token, ""); return err },
-		"Save":       func() error { _, err := db.Sessions.Save(ctx, token, shopper{}, session.ExpiresAt, "ann"); return err },
+		"Save":       func() error { _, err := db.Sessions.Save(ctx, token, savedShopper("ann")); return err },
 		"Delete":     func() error { _, err := db.Sessions.Delete(ctx, token); return err },
 		"DeleteUser": func() error { _, err := db.Sessions.DeleteUser(ctx, "ann"); return err },
 		"Revoke":     func() error { _, err := db.Sessions.Revoke(ctx, "ann", session.ID); return err },

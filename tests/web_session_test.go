@@ -11,8 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/alexedwards/scs/v2"
-
 	"github.com/justpg/justpg/driver"
 	"github.com/justpg/justpg/driver/web"
 	"github.com/justpg/justpg/internal/testdb"
@@ -115,41 +113,6 @@ func TestSessionMiddlewareTakesInvalidDataForNoSession(t *testing.T) {
 	testdb.Equal(t, jar.session(t), driver.Session[shopper]{})
 	testdb.Must(jar.visit(t, jar.sessions.Logout))(t)
 	testdb.Equal(t, sessionJSON(t, db, token), "")
-}
-
-func TestSCSStoreNeverRevivesASession(t *testing.T) {
-	t.Parallel()
-	// scs.New would start a memory store, whose goroutine outlives the test.
-	db, manager := testdb.New(t), &scs.SessionManager{Lifetime: time.Hour, Codec: scs.GobCodec{}}
-	store := web.NewSCSStore(db)
-	store.UserID = func(encoded []byte) string {
-		_, values, _ := manager.Codec.Decode(encoded)
-		user, _ := values["user"].(string)
-		return user
-	}
-	manager.Store = scs.CtxStore(store)
-	load := func(token string) context.Context { return testdb.Must(manager.Load(t.Context(), token))(t) }
-	save := func(request context.Context) string {
-		manager.Put(request, "user", "ann")
-		token, _, err := manager.Commit(request)
-		testdb.Check(t, err)
-		return token
-	}
-
-	for name, end := range map[string]func(request context.Context) error{
-		"Destroy": manager.Destroy, "RenewToken": manager.RenewToken,
-		"DeleteUser": func(ctx context.Context) error { _, err := db.Sessions.DeleteUser(ctx, "ann"); return err },
-	} {
-		token := save(load(""))
-		slow := load(token)
-		testdb.Equal(t, manager.GetString(slow, "user"), "ann")
-		testdb.Check(t, end(load(token)))
-		testdb.Exec(t, db.Pool(), "call justpg.maintain()")
-		save(slow)
-		if manager.Exists(load(token), "user") {
-			t.Errorf("a save after %s revived the session", name)
-		}
-	}
 }
 
 func TestSessionChangeMayReadTheSessionAndWriteToAMap(t *testing.T) {

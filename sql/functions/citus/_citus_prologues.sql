@@ -39,12 +39,15 @@ returns table (function_name name, prologue text) language sql immutable as $pro
   end if;$$),
   ('_session_end', $$
   if (select count(*) <> 1 from justpg._citus_by_shard('justpg._sessions', hashes)) then
-    return (select coalesce(sum(justpg._session_end(part, now)), 0) from justpg._citus_by_shard('justpg._sessions', hashes) part);
+    return (select coalesce(sum(justpg._session_end(part, now, renewable)), 0)
+            from justpg._citus_by_shard('justpg._sessions', hashes) part);
   end if;$$),
 
   -- A session that moves between two workers can be on neither for a moment, and so miss its user's logout.
   ('session_rotate', $$
-  perform justpg._citus_join_rotations(hash);$$),
+  perform justpg._citus_join_rotations(justpg._citus_session_owner(hash));$$),
+  ('_session_succeed', $$
+  perform justpg._citus_join_rotations(user_id);$$),
   ('_session_end_user', $$
   perform justpg._citus_stop_rotations(user_id);$$)
 $prologues$;

@@ -1,6 +1,8 @@
 -- Ends sessions and returns how many were live. Each leaves a marker for a day, far longer than a
 -- request that loaded it can take to save it. A plain index scan locks the rows in key order.
-create or replace function justpg._session_end(hashes bytea[], now timestamptz) returns bigint
+-- If renewable, a saved session's marker keeps its user, for _session_succeed, until it is ended again.
+create or replace function justpg._session_end(hashes bytea[], now timestamptz, renewable boolean default false)
+returns bigint
 language plpgsql set enable_bitmapscan = off as $$
 declare
   keep_until timestamptz := now + interval '24 hours';
@@ -9,8 +11,9 @@ begin
   -- deadline carries the old expiry to RETURNING, which sees only new values.
   with ended as (
     update justpg._sessions s
-    set data = null, user_id = null, sweep_at = keep_until, expires_at = '-infinity', deadline = s.expires_at
-    where s.token_hash = any(hashes) and s.expires_at > '-infinity'
+    set data = null, sweep_at = keep_until, expires_at = '-infinity', deadline = s.expires_at,
+      user_id = case when renewable and s.ttl is null and s.expires_at > now then s.user_id end
+    where s.token_hash = any(hashes) and (s.expires_at > '-infinity' or s.user_id is not null)
     returning s.deadline
   )
   select count(*) into were_live from ended e where e.deadline > now;

@@ -27,13 +27,19 @@ begin
   end loop;
 end $$;
 
-create or replace function justpg._citus_join_rotations(hash bytea)
-returns void language plpgsql as $$
+create or replace function justpg._citus_session_owner(hash bytea)
+returns text language plpgsql as $$
 declare
   owner text;
 begin
   select s.user_id into owner from justpg._sessions s where s.token_hash = hash;
-  perform pg_advisory_xact_lock_shared(justpg._lock_class('rotations'), hashtext(owner));
+  return owner;
+end $$;
+
+create or replace function justpg._citus_join_rotations(user_id text)
+returns void language plpgsql as $$
+begin
+  perform pg_advisory_xact_lock_shared(justpg._lock_class('rotations'), hashtext(user_id));
 end $$;
 
 create or replace function justpg._citus_stop_rotations(user_id text)
