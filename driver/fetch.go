@@ -55,7 +55,7 @@ func (c Cache) Fetch(ctx context.Context, key string, ttl time.Duration, load fu
 // loadThrough waits until the key has a value or this caller holds its claim.
 func (c Cache) loadThrough(ctx context.Context, key string, ttl time.Duration, load func(context.Context) ([]byte, error), tags []string) ([]byte, error) {
 	for wait := time.Millisecond; ; wait = min(2*wait, maxClaimPoll) {
-		token, err := cacheClaim.call(ctx, c.scope, key, append([]string{}, tags...), claimLease)
+		token, err := c.claim(ctx, key, append([]string{}, tags...))
 		if err != nil {
 			return nil, err
 		}
@@ -71,15 +71,54 @@ func (c Cache) loadThrough(ctx context.Context, key string, ttl time.Duration, l
 	}
 }
 
+// claim gives back a claim that arrives after its caller has left. Nobody would fill it, and every
+// other loader of the key would wait out its lease.
+func (c Cache) claim(ctx context.Context, key string, tags []string) (*string, error) {
+	type answer struct {
+		token *string
+		err   error
+	}
+	answered := make(chan answer)
+	if !c.core.spawn(func() {
+		asking, cancel := context.WithCancel(context.WithoutCancel(ctx))
+		defer cancel()
+		defer context.AfterFunc(c.core.ctx, cancel)()
+		defer context.AfterFunc(ctx, func() { time.AfterFunc(claimLease, cancel) })()
+		token, err := cacheClaim.call(asking, c.scope, key, tags, claimLease)
+		if err != nil && c.core.ctx.Err() != nil {
+			err = ErrClosed
+		}
+		select {
+		case answered <- answer{token, err}:
+		case <-ctx.Done():
+			if token != nil {
+				c.release(key, *token)
+			}
+		}
+	}) {
+		return nil, ErrClosed
+	}
+	select {
+	case a := <-answered:
+		return a.token, a.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (c Cache) release(key, token string) {
+	ctx, cancel := context.WithTimeout(c.core.ctx, time.Second)
+	defer cancel()
+	// If this fails, the lease runs out instead.
+	_ = exec(ctx, c.scope, "select justpg.cache_claim_release($1::text, $2::text)", key, token)
+}
+
 func (c Cache) loadClaimed(ctx context.Context, key, token string, ttl time.Duration, load func(context.Context) ([]byte, error)) ([]byte, error) {
 	filled := false
 	defer c.renewClaim(key, token)()
 	defer func() {
 		if !filled {
-			release, cancel := context.WithTimeout(c.core.ctx, time.Second)
-			defer cancel()
-			// If this fails, the lease runs out instead.
-			_ = exec(release, c.scope, "select justpg.cache_claim_release($1::text, $2::text)", key, token)
+			c.release(key, token)
 		}
 	}()
 

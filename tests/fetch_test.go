@@ -56,6 +56,36 @@ func TestFetchTakesOverFromALostLoader(t *testing.T) {
 	}
 }
 
+func TestFetchGivesBackAClaimThatComesAfterItsDeadline(t *testing.T) {
+	t.Parallel()
+	db := testdb.New(t)
+	// The claim is slow, commits even if it is cancelled, and would stay for an hour.
+	testdb.Exec(t, db.Pool(), `create table claims ();
+		create function slow() returns trigger language plpgsql as $$
+		begin
+		  begin perform pg_sleep(1); exception when query_canceled then null; end;
+		  insert into public.claims default values;
+		  new.expires_at := now() + '1 hour';
+		  new.sweep_at := new.expires_at;
+		  return new;
+		end $$;
+		create trigger slow before insert on justpg._cache for each row execute function slow()`)
+	holds := func(sql string) func() bool { return func() bool { return testdb.Value[bool](t, db.Pool(), sql) } }
+
+	ctx, leave := context.WithCancel(t.Context())
+	defer leave()
+	fetched := make(chan error, 1)
+	go func() {
+		_, err := driver.Fetch(ctx, db.Cache, "k", time.Hour, func(ctx context.Context) (int, error) { return 0, ctx.Err() })
+		fetched <- err
+	}()
+	testdb.Eventually(t, "the claim is under way", holds(`select exists (select from pg_stat_activity
+		where datname = current_database() and wait_event = 'PgSleep' and query like '%cache_claim%')`))
+	leave()
+	testdb.Equal(t, errors.Is(<-fetched, context.Canceled), true)
+	testdb.Eventually(t, "the claim is made and given back", holds("select exists (table claims) and not exists (table justpg._cache)"))
+}
+
 func TestFetchIsNeverStale(t *testing.T) {
 	t.Parallel()
 	url := testdb.URL(t)
