@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"sync"
@@ -13,16 +12,6 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/justpg/justpg/driver"
-)
-
-const (
-	writers = 64
-	// On a fast disk every side does best with fewer connections than callers.
-	writeConnections = 20
-	// The next three are the sides of the insert rows that justpg is compared with or by.
-	byTrigger   = "justpg triggers"
-	byPipeline  = "justpg from Go, pipelined"
-	besideRedis = "PostgreSQL + Redis"
 )
 
 var _ = register(
@@ -42,95 +31,7 @@ var _ = register(
 			}
 		},
 	},
-	row{
-		name: "write-event", about: "insert + invalidate + publish, through to a subscriber, 64 callers", unit: perSecond,
-		targets: []target{{byTrigger, besideRedis, 1.1}, {byPipeline, besideRedis, 1.1}},
-		setup:   func(e *env) []side { return writeRates(e, writeConnections) },
-	},
-	row{
-		name: "write-event-slow-flush", about: "the same with a 1 ms WAL flush", unit: perSecond,
-		targets: []target{{byTrigger, besideRedis, 1}, {byPipeline, besideRedis, 1}, {byTrigger, "recipe", 15}, {byPipeline, "recipe", 15}},
-		setup:   func(e *env) []side { e.slowFlush(); return writeRates(e, writers) },
-	},
-	row{
-		name: "write-event-idle", about: "the same from one caller: time to delivery", unit: "µs",
-		targets: []target{{byTrigger, besideRedis, 1.5}, {byPipeline, besideRedis, 1.5}},
-		setup: func(e *env) (sides []side) {
-			for _, w := range newWrites(e, 1) {
-				if w.heard != nil {
-					sides = append(sides, w.heard.delay(w.name, w.do))
-				}
-			}
-			return sides
-		},
-	},
 )
-
-func writeRates(e *env, connections int) (sides []side) {
-	for _, w := range newWrites(e, connections) {
-		if w.heard == nil {
-			sides = append(sides, e.rate(w.name, writers, w.do))
-		} else {
-			sides = append(sides, w.heard.rate(w.name, writers, w.do))
-		}
-	}
-	return sides
-}
-
-type write struct {
-	name  string
-	heard *hearing
-	do    work
-}
-
-// newWrites returns the ways to insert a post, drop its cache key and announce it.
-func newWrites(e *env, connections int) []write {
-	e.sql(`create table posts (id bigint primary key, title text not null)`,
-		`create table watched_posts (like posts including all)`,
-		recipeCache,
-		`select justpg.attach_invalidate('watched_posts', keys => '{"post:{id}"}'), justpg.attach_notify('watched_posts', 'posts')`)
-	db, pool, client := e.justpg(), e.pool(connections), e.goRedis(e.redis(), writers)
-	ours := hearJustpg(e, db, "posts")
-
-	var serial atomic.Int64
-	each := func(do func(ctx context.Context, id int64, key, event string) error) work {
-		return func(ctx context.Context, _ *rand.Rand) error {
-			id := serial.Add(1)
-			return do(ctx, id, fmt.Sprint("post:", id), fmt.Sprintf(`{"op":"INSERT","table":"public.posts","key":{"id":%d}}`, id))
-		}
-	}
-	const insert = `insert into posts values ($1, 'A title of an ordinary length')`
-	// pipelined sends the insert and another statement in one round trip, as one transaction.
-	pipelined := func(sql string) work {
-		return each(func(ctx context.Context, id int64, key, event string) error {
-			var batch pgx.Batch
-			batch.Queue(insert, id)
-			batch.Queue(sql, key, event)
-			return pool.SendBatch(ctx, &batch).Close()
-		})
-	}
-	return []write{
-		{byTrigger, ours, each(func(ctx context.Context, id int64, _, _ string) error {
-			return errorOf(pool.Exec(ctx, `insert into watched_posts values ($1, 'A title of an ordinary length')`, id))
-		})},
-		{byPipeline, ours, pipelined(`select justpg.cache_delete($1), justpg.publish('posts', $2::text)`)},
-		{"justpg from Go, WithTx", ours, each(func(ctx context.Context, id int64, key, event string) error {
-			return pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
-				in := db.WithTx(tx)
-				return errors.Join(errorOf(tx.Exec(ctx, insert, id)), errorOf(in.Cache.Delete(ctx, key)), in.Events.Publish(ctx, "posts", []byte(event)))
-			})
-		})},
-		{besideRedis, hearRedis(e, client, "posts"), each(func(ctx context.Context, id int64, key, event string) error {
-			return errors.Join(errorOf(pool.Exec(ctx, insert, id)), errorOf(client.Pipelined(ctx, func(p redis.Pipeliner) error {
-				p.Del(ctx, key)
-				p.Publish(ctx, "posts", event)
-				return nil
-			})))
-		})},
-		{"recipe", hearListen(e, "recipe"), pipelined(`with dropped as (delete from recipe_cache where key = $1) select pg_notify('recipe', $2)`)},
-		{"the insert alone", nil, each(func(ctx context.Context, id int64, _, _ string) error { return errorOf(pool.Exec(ctx, insert, id)) })},
-	}
-}
 
 func errorOf[T any](_ T, err error) error { return err }
 

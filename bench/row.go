@@ -118,7 +118,7 @@ func median(values []float64) float64 {
 func (r result) print() {
 	fmt.Printf("\n%s: %s\n", r.Name, r.About)
 	for _, s := range r.Sides {
-		fmt.Printf("  %-32s %12s %s\n", s.Name, figure(s.Median), r.Unit)
+		fmt.Printf("  %-42s %12s %s\n", s.Name, figure(s.Median), r.Unit)
 	}
 	for _, q := range r.Ratios {
 		fmt.Printf("  %s / %s = %.2f× (%.2f to %.2f), target %s %g×: %s\n", q.Of, q.Peer, q.Median, q.Min, q.Max, r.bound(), q.Target, q.verdict())

@@ -69,7 +69,7 @@ func triggerSides(e *env, partitioning string, rows int, statement func(table st
 	createPosts(e, "plain", partitioning, rows)
 	e.sql("select justpg.attach_invalidate('attached', array['post:{id}'])")
 	e.justpg()
-	pool := e.pool(writers)
+	pool := e.pool(writeConnections)
 	write := func(sql string) work {
 		return func(ctx context.Context, r *rand.Rand) error {
 			_, err := pool.Exec(ctx, sql, 1+r.IntN(max(rows, 1)))
