@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -16,6 +17,8 @@ type row struct {
 	targets []target
 	// onRequest rows are slow, and run only when -rows names them.
 	onRequest bool
+	// ranked rows list their ratios lowest first.
+	ranked bool
 	// setup prepares a fresh database and an empty Redis. It returns justpg's side first.
 	// It may use must: a failure ends the run with its error.
 	setup func(e *env) []side
@@ -97,6 +100,9 @@ func (r row) run(ctx context.Context, c config, servers *servers) (_ result, err
 		if ours, theirs := rounds[t.of], rounds[t.peer]; ours != nil && theirs != nil && t.of != t.peer {
 			out.Ratios = append(out.Ratios, t.compare(ours, theirs, r.unit))
 		}
+	}
+	if r.ranked {
+		slices.SortStableFunc(out.Ratios, func(a, b ratio) int { return cmp.Compare(a.Median, b.Median) })
 	}
 	return out, nil
 }
