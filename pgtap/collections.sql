@@ -63,8 +63,17 @@ select justpg.set_add(key, 'a', db => -1) from unnest('{overwritten,invalidated,
 select justpg.cache_set('overwritten', 'v'), justpg.cache_delete('invalidated');
 select is(justpg.key_type('overwritten', -1), 'string', 'cache_set replaces a collection');
 select is(justpg.key_size('invalidated', -1), 0::bigint, 'cache_delete removes one');
-select justpg.configure('cache_max_size', '1');
+select justpg.set_add(key, 'a', db => -1) from unnest('{batched,filled,keyed}'::text[]) key;
+select justpg.cache_set_many('{batched}', '{v}', ttl => null), justpg.key_set('keyed', 'v', db => -1);
+select ok(justpg.cache_fill('filled', justpg.cache_claim('filled'), 'v'), 'a fill replaces a collection');
+select throws_like($$select justpg.set_members('batched', db => -1)$$, '%holds a string, not a set', 'a replaced collection is out of sight');
 commit;
+call justpg.maintain();
+call justpg.maintain();
+select is(count(*), 1::bigint, 'upkeep reclaims the members that strings replaced') from justpg._members where db = -1;
+select is(array_agg(value), '{v,v,v,v}', 'and keeps the strings') from justpg.cache_get_many('{overwritten,batched,filled,keyed}');
+select is_empty($$select from justpg._keyspace where kind = 's' and collection is not null$$, 'which point at them no longer');
+select justpg.configure('cache_max_size', '1');
 call justpg.maintain();
 call justpg.maintain();
 select is_empty('select from justpg._members union all select from justpg._collections', 'upkeep leaves no member behind');
@@ -108,6 +117,21 @@ from generate_series(5001, 20000) n;
 select count(*) from justpg.list_pop_many('queue', 5000);
 select cmp_ok(pages(statement), '<', 60, statement) from quick;
 select cmp_ok(pages($$select justpg.key_delete('board')$$), '<', 60, 'deleting a large key');
+
+create function redis(db integer, command text, variadic args bytea[] default '{}') returns text language sql as $$
+  select encode(justpg.redis_run(array[command], array[db::smallint], '{2}', array[cardinality(args)], args, '{}', '{}'), 'escape')
+$$;
+create table by_database (statement text);
+insert into by_database values
+  ($$select redis(2, 'dbsize')$$), ($$select redis(-1, 'dbsize')$$), ($$select redis(2, 'info')$$),
+  ($$select redis(2, 'keys', '*')$$), ($$select redis(2, 'scan', '0')$$), ($$select redis(4, 'flushdb')$$);
+select count(pages(statement)) from by_database;
+select justpg.redis_set(array_agg(md5(n::text)::bytea), array_agg(''::bytea), array_agg(0::bigint), db)
+from generate_series(1, 10000) n, unnest('{1,3}'::integer[]) db group by db;
+select justpg.redis_set('{"",z}', '{v,v}', '{0,0}', db) from generate_series(2, 5) db;
+select cmp_ok(pages(statement), '<', 60, statement || ' passes no other database') from by_database;
+select is(array_agg(redis(db, 'dbsize') order by db), e'{":10000\r\n",":2\r\n",":10002\r\n",":0\r\n",":2\r\n"}', 'databases end where they should')
+from generate_series(1, 5) db;
 
 select * from finish();
 rollback;

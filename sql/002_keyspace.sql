@@ -31,6 +31,8 @@ create table justpg._durable_keys partition of justpg._keyspace default
   with (fillfactor = 80, autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_cost_limit = 2000);
 
 create index _keyspace_sweep on justpg._keyspace (sweep_at);
+-- For going through one database. An expression, so that no look-up of keys can choose it by mistake.
+create index _durable_keys_position on justpg._durable_keys ((int2send(db) || key));
 create index _cache_tags on justpg._cache using gin (tags) where tags is not null;
 
 -- Invalidation appends a marker and touches no entry, so writers never wait for each other and

@@ -1,11 +1,6 @@
 create or replace view justpg._live_durable as
   select * from justpg._durable_keys where expires_at > clock_timestamp();
 
-create or replace view justpg._live_keys as
-  select db, key, kind, value, expires_at, collection from justpg._live_cache
-  union all
-  select db, key, kind, value, expires_at, collection from justpg._live_durable;
-
 -- A key's row, or NULL. A statement for each durability spares each the other's start-up.
 create or replace function justpg._key_read(db smallint, key bytea)
 returns justpg._keyspace language plpgsql stable as $$

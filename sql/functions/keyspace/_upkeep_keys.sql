@@ -1,11 +1,12 @@
 create or replace function justpg._lock_due_keys(now timestamptz, batch integer)
-returns table (db smallint, key bytea, expires_at timestamptz) language plpgsql as $$
+returns table (db smallint, key bytea, expires_at timestamptz, kind "char", collection bigint) language plpgsql as $$
 begin
-  return query select k.db, k.key, k.expires_at from justpg._keyspace k
+  return query select k.db, k.key, k.expires_at, k.kind, k.collection from justpg._keyspace k
                where k.sweep_at <= now order by k.sweep_at limit batch for update skip locked;
 end $$;
 
 -- Removes expired keys, and puts off the next look at those whose expiry has moved on.
+-- Discards the collections that strings have replaced.
 create or replace function justpg._upkeep_keys(batch integer)
 returns integer language plpgsql as $$
 declare
@@ -16,12 +17,15 @@ begin
   for due in
     select db, count(*) as total,
            array_agg(key) filter (where expires_at <= now) as expired,
-           array_agg(key) filter (where expires_at > now) as renewed
+           array_agg(key) filter (where expires_at > now) as renewed,
+           array_agg(collection) filter (where expires_at > now and kind = 's' and collection is not null) as replaced
     from justpg._lock_due_keys(now, batch)
     group by db
   loop
     delete from justpg._keyspace where key = any (due.expired) and db = due.db;
-    update justpg._keyspace set sweep_at = expires_at where key = any (due.renewed) and db = due.db;
+    update justpg._keyspace set sweep_at = expires_at, collection = case when kind <> 's' then collection end
+    where key = any (due.renewed) and db = due.db;
+    insert into justpg._discarded_collections (id, db) select unnest(due.replaced), due.db on conflict do nothing;
     handled := handled + due.total;
   end loop;
   return handled;

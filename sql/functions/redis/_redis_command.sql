@@ -14,7 +14,7 @@ begin
     return justpg._redis_write_key(command, db, args);
   when 'expire', 'pexpire', 'expireat', 'pexpireat' then
     return justpg._redis_expire(command, db, args);
-  when 'exists', 'touch', 'type', 'ttl', 'pttl', 'expiretime', 'pexpiretime', 'dbsize', 'keys', 'time' then
+  when 'exists', 'touch', 'type', 'ttl', 'pttl', 'expiretime', 'pexpiretime', 'dbsize', 'info', 'keys', 'time' then
     return justpg._redis_read_key(command, db, args, protocol);
   when 'hget', 'hmget', 'hgetall', 'hkeys', 'hvals', 'hlen', 'hexists', 'hstrlen' then
     return justpg._redis_read_hash(command, db, args, protocol);

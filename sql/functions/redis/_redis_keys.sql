@@ -8,7 +8,12 @@ begin
   when 'exists', 'touch' then
     return justpg._resp_integer((select count((justpg._key_read(db, k)).key) from unnest(args) k));
   when 'dbsize' then
-    return justpg._resp_integer((select count(*) from justpg._live_keys k where k.db = _redis_read_key.db));
+    return justpg._resp_integer((justpg._key_count(db)).keys);
+  when 'info' then
+    -- The database's line in INFO keyspace. The server knows its number.
+    return (select justpg._resp_line(format('+keys=%s,expires=%s,avg_ttl=%s', c.keys, c.expiring,
+                                            coalesce(round(1000 * extract(epoch from c.average_ttl)), 0)))
+            from justpg._key_count(db) c);
   when 'keys' then
     return justpg._resp_strings('*', (justpg._redis_find_keys(db, '', null, args[1], null)).keys, protocol);
   when 'time' then

@@ -8,6 +8,7 @@ declare
   prefix constant bytea := decode(substring(regex from E'^\\^([0-9a-f]*)'), 'hex');
   low constant bytea := greatest(start, prefix);
   high constant bytea := prefix || decode(repeat('ff', 2048), 'hex');
+  db_bytes constant bytea := int2send(db);
 begin
   select coalesce(array_agg(k.key) filter (where encode(k.key, 'hex') ~ regex
                                              and (type_name is null or justpg._kind_name(k.kind) = type_name)), '{}'),
@@ -17,7 +18,8 @@ begin
          where _redis_find_keys.db < 0 and e.key between low and high order by e.key limit take)
         union all
         (select e.key, e.kind from justpg._live_durable e
-         where _redis_find_keys.db >= 0 and e.db = _redis_find_keys.db and e.key between low and high order by e.key limit take)) k;
+         where _redis_find_keys.db >= 0 and int2send(e.db) || e.key between db_bytes || low and db_bytes || high
+         order by int2send(e.db) || e.key limit take)) k;
 end $$;
 
 create or replace function justpg._redis_cursor(argument bytea)

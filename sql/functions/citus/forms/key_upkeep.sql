@@ -1,11 +1,11 @@
 create or replace function justpg._lock_due_keys(now timestamptz, batch integer)
-returns table (db smallint, key bytea, expires_at timestamptz) language plpgsql as $$
+returns table (db smallint, key bytea, expires_at timestamptz, kind "char", collection bigint) language plpgsql as $$
 declare
   due bytea[];
 begin
   due := array(select k.key from justpg._keyspace k where k.sweep_at <= now order by k.sweep_at limit batch);
   for due in select justpg._citus_by_shard('justpg._keyspace', due) loop
-    return query select k.db, k.key, k.expires_at from justpg._keyspace k
+    return query select k.db, k.key, k.expires_at, k.kind, k.collection from justpg._keyspace k
                  where k.key = any (due) and k.sweep_at <= now for update skip locked;
   end loop;
 end $$;

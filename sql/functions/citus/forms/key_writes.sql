@@ -15,7 +15,7 @@ begin
     execute 'insert into justpg._keyspace as e (db, key, value, expires_at, sweep_at, tags, written_at, writer, seen) values '
       || given || '
       on conflict (key, db) do update
-      set collection = null, '
+      set '
       || $set${{ template "functions/cache/overwritten_columns.sql" }}$set$
     using db, tags, clock_timestamp(), pg_current_xact_id(), pg_current_snapshot();
   end if;
@@ -69,7 +69,7 @@ begin
   if db < 0 then
     return justpg._cache_invalidate(null, null, '{""}');
   end if;
-  part := array(select k.key from justpg._durable_keys k where k.db = db);
+  part := array(select k.key from justpg._durable_keys k where {{ template "functions/keyspace/in_durable_db.sql" }});
   for part in select justpg._citus_by_shard('justpg._keyspace', part) loop
     perform from justpg._durable_keys k where k.key = any (part) and k.db = db order by k.key for update;
     delete from justpg._durable_keys k where k.key = any (part) and k.db = db;

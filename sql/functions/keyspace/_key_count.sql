@@ -1,0 +1,12 @@
+create or replace function justpg._key_count(db smallint, out keys bigint, out expiring bigint, out average_ttl interval)
+language plpgsql stable as $$
+#variable_conflict use_variable
+declare
+  now constant timestamptz := clock_timestamp();
+begin
+  select count(*), count(live.expires_at), avg(live.expires_at - now) into keys, expiring, average_ttl
+  from (select nullif(k.expires_at, 'infinity') from justpg._live_cache k where db < 0
+        union all
+        select nullif(k.expires_at, 'infinity') from justpg._live_durable k
+        where {{ template "functions/keyspace/in_durable_db.sql" }} and db >= 0) live(expires_at);
+end $$;
