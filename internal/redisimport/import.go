@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/redis/go-redis/v9"
 
@@ -74,6 +75,9 @@ func Run(ctx context.Context, db *driver.DB, options Options) (Report, error) {
 		return report, fmt.Errorf("cannot read the Redis at %s: %w", options.Source.Addr, err)
 	}
 	if options.Databases == nil {
+		if sizes == nil {
+			return report, fmt.Errorf("the Redis at %s does not say which databases it has: end its URL with /N", options.Source.Addr)
+		}
 		options.Databases = slices.Sorted(maps.Keys(sizes))
 	}
 	for _, number := range options.Databases {
@@ -94,16 +98,20 @@ func Run(ctx context.Context, db *driver.DB, options Options) (Report, error) {
 
 var keyspaceLine = regexp.MustCompile(`(?m)^db(\d+):keys=(\d+)`)
 
+// databaseSizes returns nil for a source that does not list its databases, as some proxies do not.
 func databaseSizes(ctx context.Context, source redis.Options) (map[int]int, error) {
 	client := redis.NewClient(&source)
 	defer client.Close()
 	info, err := client.Info(ctx, "keyspace").Result()
+	if !strings.Contains(info, "# Keyspace") {
+		return nil, err
+	}
 	sizes := map[int]int{}
 	for _, match := range keyspaceLine.FindAllStringSubmatch(info, -1) {
 		number, _ := strconv.Atoi(match[1])
 		sizes[number], _ = strconv.Atoi(match[2])
 	}
-	return sizes, err
+	return sizes, nil
 }
 
 func (im importer) copyDatabase(ctx context.Context) error {

@@ -24,15 +24,46 @@ func (s *session) info(args [][]byte) []byte {
 		{"Replication", "role:master", "connected_slaves:0"},
 		{"Cluster", "cluster_enabled:0"},
 	}
+	// Clients send a plain INFO as they connect, which must not count every key.
+	if asksFor(args, "keyspace", "all", "everything") {
+		lines, refusal := s.keyspace()
+		if refusal != nil {
+			return refusal
+		}
+		sections = append(sections, append([]string{"Keyspace"}, lines...))
+	}
 	var shown []string
 	for _, lines := range sections {
-		if len(args) == 0 || slices.ContainsFunc(args, func(arg []byte) bool {
-			return slices.Contains([]string{strings.ToLower(lines[0]), "all", "default", "everything"}, word(arg))
-		}) {
+		if len(args) == 0 || asksFor(args, strings.ToLower(lines[0]), "all", "default", "everything") {
 			shown = append(shown, "# "+strings.Join(lines, "\r\n")+"\r\n")
 		}
 	}
 	return s.protocol.text(strings.Join(shown, "\r\n"))
+}
+
+func asksFor(args [][]byte, names ...string) bool {
+	return slices.ContainsFunc(args, func(arg []byte) bool { return slices.Contains(names, word(arg)) })
+}
+
+// keyspace returns a line for each database that has keys, or else the error to reply with.
+func (s *session) keyspace() (lines []string, refusal []byte) {
+	counts := make([]driver.RedisCommand, driver.MaxDB+1)
+	for number := range counts {
+		counts[number] = driver.RedisCommand{Name: "info", DB: s.Database(number)}
+	}
+	replies, err := s.db.Redis.Read(s.context(), counts)
+	if err != nil {
+		return nil, databaseError(err)
+	}
+	for number, reply := range replies {
+		if isError(reply) {
+			return nil, reply
+		}
+		if line := strings.Trim(string(reply), "+\r\n"); !strings.HasPrefix(line, "keys=0,") {
+			lines = append(lines, fmt.Sprintf("db%d:%s", number, line))
+		}
+	}
+	return lines, nil
 }
 
 // settings are those that clients and tools ask for, with the values that describe justpg best.

@@ -2,6 +2,7 @@ package redis
 
 import (
 	"math/rand/v2"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -113,5 +114,34 @@ func TestImportBoundsItsStatementsByBytes(t *testing.T) {
 		// One transaction for each key, and three commands for the largest.
 		testdb.Equal(t, testdb.Value[int](t, db.Pool(), "select count(distinct writer) from justpg._keyspace"), 10)
 		testdb.Equal(t, testdb.Value[int](t, db.Pool(), "select max(writes) from justpg._collections"), 3)
+	}
+}
+
+func TestImportFromAnotherJustpg(t *testing.T) {
+	t.Parallel()
+	source := serve(t, testdb.New(t))
+	theirs := dial(t, source)
+	theirs.expect("info keyspace", `"# Keyspace\r\n"`)
+	for _, command := range []string{"set a 1", "select 1", "sadd b x", "set c 3 ex 1000", "select 15", "rpush d y"} {
+		theirs.do(strings.Fields(command)...)
+	}
+	want := `^# Keyspace\r\ndb0:keys=1,expires=0,avg_ttl=0\r\ndb1:keys=2,expires=1,avg_ttl=(9\d{5}|1000000)\r\ndb15:keys=1,expires=0,avg_ttl=0\r\n$`
+	if info := theirs.do("INFO", "Keyspace").text; !regexp.MustCompile(want).MatchString(info) {
+		t.Fatalf("INFO keyspace is %q", info)
+	}
+	testdb.Equal(t, strings.Contains(theirs.do("info", "all").text, "db15:"), true)
+	testdb.Equal(t, strings.Contains(theirs.do("info").text, "db15:"), false)
+
+	report := importAll(t, testdb.New(t), source)
+	testdb.Equal(t, report, redisimport.Report{Total: 4, Seen: 4, Copied: map[string]int{"string": 2, "set": 1, "list": 1}})
+}
+
+func TestImportRefusesToGuessTheDatabases(t *testing.T) {
+	t.Parallel()
+	// The source answers INFO keyspace with one word.
+	source := realRedis(t, "--rename-command", "info", "", "--rename-command", "echo", "info")
+	_, err := redisimport.Run(t.Context(), testdb.New(t), redisimport.Options{Source: goredis.Options{Addr: source}})
+	if err == nil || !strings.Contains(err.Error(), "end its URL with /N") {
+		t.Fatal(err)
 	}
 }
