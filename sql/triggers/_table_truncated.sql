@@ -2,9 +2,6 @@ create or replace function justpg._table_truncated(tbl regclass, trigger_name na
 language plpgsql as $$
 declare
   root regclass := coalesce(pg_partition_root(tbl), tbl);
-  keys text[];
-  tags text[];
-  prefixes text[];
 begin
   -- A partition that has left its table loses the row trigger, but keeps this one.
   if not exists (
@@ -14,18 +11,11 @@ begin
     return;
   end if;
 
-  if spec ->> 'kind' <> 'invalidate' then
+  if spec ->> 'kind' = 'invalidate' then
+    perform justpg._invalidate_templates(spec);
+  else
     perform justpg._send_records(spec ->> 'kind', spec ->> 'target', array[
       '{"op":"TRUNCATE","table":' || to_json(root)
         || case when tbl <> root then ',"partition":' || to_json(tbl) else '' end || '}']);
-    return;
   end if;
-
-  -- The rows are gone, so invalidate all that a template could have named. A tag can be on any key.
-  select array_agg(t.parts[1]) filter (where cardinality(t.parts) = 1 and t.of = 'key'),
-    array_agg(t.parts[1]) filter (where cardinality(t.parts) = 1 and t.of = 'tag'),
-    array_agg(distinct case t.of when 'key' then t.parts[1] else '' end) filter (where cardinality(t.parts) > 1)
-  into keys, tags, prefixes
-  from jsonb_to_recordset(spec -> 'templates') t (of text, parts text[]);
-  perform justpg._cache_invalidate(keys, tags, prefixes);
 end $$;

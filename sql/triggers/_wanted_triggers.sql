@@ -3,18 +3,14 @@
 create or replace function justpg._wanted_triggers(tbl regclass, kind text, function_name text)
 returns table (relid oid, trigger_name text, events text, firing text, enabled text)
 language sql stable as $$
-  with recursive tree (relid) as (
-    select tbl::oid
-    union
-    select i.inhrelid from tree join pg_inherits i on i.inhparent = tree.relid
-  ), shape as (
+  with shape as (
     -- Statement triggers miss a write that names another table of the same tree.
     select c.relkind = 'r' and not exists (select from pg_inherits i where c.oid in (i.inhrelid, i.inhparent)) as alone,
       case kind when 'invalidate' then 'A' else 'O' end as everywhere
     from pg_class c where c.oid = tbl
   )
   select c.oid, replace(function_name, '_attached', 'justpg') || '_' || t.role, t.events, t.firing, t.enabled
-  from shape, tree join pg_class c on c.oid = tree.relid, lateral (values
+  from shape, justpg._table_tree(tbl) c, lateral (values
     ('insert', 'insert', 'referencing new table pg_am for each statement', 'O', alone),
     ('update', 'update', 'referencing old table pg_amop new table pg_am for each statement', 'O', alone),
     ('delete', 'delete', 'referencing old table pg_amop for each statement', 'O', alone),
