@@ -41,7 +41,7 @@ func classify(err error) error {
 		kind = ErrTooLarge
 	case (code == "3F000" || code == "42883" || code == "42P01") && strings.Contains(pgErr.Message, "justpg"):
 		kind = ErrNotInstalled
-	case code == "25006", code == "0A000" && strings.Contains(pgErr.Message, "recovery"):
+	case code == "25006", code == "0A000" && pgErr.Routine == "get_relation_info": // An unlogged table, on a standby.
 		kind = ErrReadOnly
 	default:
 		return err
