@@ -22,22 +22,14 @@ var _ = register(
 		db := e.justpg()
 		return touchSessions(db, createSessions(e, db, count))
 	}),
-	growthRow("jobs", "an enqueue, lease and completion with 100,000 jobs ready", 100_000, func(e *env, count int) work {
-		jobQueues(e, "justpg")[0].fill(count)
-		e.sql("vacuum analyze")
-		db := e.justpg()
-		queue := must(db.Jobs.Queues(e.ctx))[0].Queue
-		return func(ctx context.Context, _ *rand.Rand) error {
-			if _, err := db.Jobs.Enqueue(ctx, queue, someEmail); err != nil {
-				return err
-			}
-			jobs, err := db.Jobs.Lease(ctx, queue, 1, time.Minute)
-			if len(jobs) == 0 {
-				return err
-			}
-			return db.Jobs.Complete(ctx, jobs[0])
-		}
-	}),
+	jobGrowthRow("ready", "select justpg.job_enqueue_many('q', %s)"),
+	jobGrowthRow("scheduled", "select justpg.job_enqueue_many('q', %s, now() + '1 day')"),
+	jobGrowthRow("blocked", `select justpg.queue_configure('q', group_concurrency => 1);
+		select justpg.job_enqueue_many('q', %s, group_key => 'blocked'); select justpg.job_lease('q', 1, '1 day')`),
+	// The history is written directly, which is much quicker than working the jobs.
+	jobGrowthRow("finished", `insert into justpg._finished_jobs (id, run_at, created_at, finished_at, state, rank, attempt,
+			max_attempts, needs_success, queue, group_key, payload)
+		select nextval('justpg._job_ids'), now(), now(), now(), 'completed', 0, 1, 25, true, 'q', '', unnest(%s)`),
 	growthRow("subscribers", "a publish to one of 100 subscribers, each on a channel of its own", 100, func(e *env, count int) work {
 		db := e.justpg()
 		for i := range count {
@@ -68,6 +60,27 @@ var _ = register(
 		},
 	},
 )
+
+// jobGrowthRow adds the other jobs with fill, in which %s is an array of payloads.
+func jobGrowthRow(state, fill string) row {
+	return growthRow("jobs-"+state, "an enqueue, lease and completion with 100,000 jobs "+state, 100_000, func(e *env, count int) work {
+		for ; count > 0; count -= 100_000 {
+			e.sql(fmt.Sprintf(fill, fmt.Sprintf(`array_fill('{"to": "someone@example.com"}'::jsonb, '{%d}')`, min(count, 100_000))))
+		}
+		e.sql("vacuum analyze justpg._jobs, justpg._finished_jobs")
+		db := e.justpg()
+		return func(ctx context.Context, _ *rand.Rand) error {
+			if _, err := db.Jobs.Enqueue(ctx, "q", someEmail); err != nil {
+				return err
+			}
+			jobs, err := db.Jobs.Lease(ctx, "q", 1, time.Minute)
+			if len(jobs) == 0 {
+				return err
+			}
+			return db.Jobs.Complete(ctx, jobs[0])
+		}
+	})
+}
 
 // growthRow compares the time for a call at the usual size with that at ten times, each in a database of its own.
 func growthRow(of, about string, usual int, prepare func(e *env, count int) work) row {

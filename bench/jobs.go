@@ -7,8 +7,6 @@ import (
 	"math/rand/v2"
 	"sync/atomic"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 )
 
 const jobsPerBulkCall = 10_000
@@ -53,17 +51,6 @@ var _ = register(
 	},
 	// The first gap outlasts River's cooldown of 100 ms between fetches, and the second does not.
 	latencyRow("jobs-idle-latency", 110*time.Millisecond), latencyRow("jobs-trickle-latency", 20*time.Millisecond),
-	row{
-		name: "jobs-old-snapshot", about: "SQL leases of one job behind 200,000 dead rows that a snapshot pins", unit: perSecond,
-		targets: []target{{peer: "justpg, no snapshot", ratio: 0.8}},
-		setup: func(e *env) []side {
-			queues := jobQueues(e, "justpg", "recipe")
-			return []side{
-				buriedLeases(e, queues[0], "justpg", true), buriedLeases(e, queues[0], "justpg, no snapshot", false),
-				buriedLeases(e, queues[1], "recipe", true), buriedLeases(e, queues[1], "recipe, no snapshot", false),
-			}
-		},
-	},
 )
 
 func drainRow(workers int) row {
@@ -153,28 +140,4 @@ func idleLatency(e *env, q *jobQueue, gap time.Duration) (float64, error) {
 		}
 	}
 	return median(delays), nil
-}
-
-// buriedLeases runs one connection's leases after 200,000 jobs have come and gone.
-func buriedLeases(e *env, q *jobQueue, name string, pinned bool) side {
-	return side{name, func() (float64, error) {
-		q.clear()
-		dead := e.scaled(200_000)
-		q.fill(dead + int(20_000*e.duration.Seconds()))
-		if pinned {
-			holder := must(pgx.Connect(e.ctx, e.database()))
-			defer holder.Close(e.ctx)
-			must(holder.Exec(e.ctx, "begin isolation level repeatable read; select 1"))
-		}
-		conn := must(pgx.Connect(e.ctx, e.database()))
-		defer conn.Close(e.ctx)
-		for ; dead > 0; dead -= jobsPerBulkCall {
-			must(conn.Exec(e.ctx, q.finishSQL, min(dead, jobsPerBulkCall)))
-		}
-		q.analyze()
-		return e.callsPerSecond(1, func(ctx context.Context, _ *rand.Rand) error {
-			var id int64
-			return conn.QueryRow(ctx, q.leaseSQL).Scan(&id)
-		})
-	}}
 }

@@ -31,8 +31,6 @@ type jobQueue struct {
 	analyze func()
 	// slowness divides the jobs of a drain, for a queue that would take minutes over them all.
 	slowness int
-	// leaseSQL leases one job. finishSQL leases and completes $1.
-	leaseSQL, finishSQL string
 }
 
 type email struct {
@@ -102,12 +100,9 @@ func justpgQueue(e *env) *jobQueue {
 				check(<-done)
 			}
 		},
-		running:  anyRow(e, db.Pool(), "select from justpg.job_list('email', 'running', count => 1)"),
-		clear:    func() { e.sql("truncate justpg._jobs, justpg._finished_jobs") },
-		analyze:  func() { e.sql("vacuum analyze justpg._jobs") },
-		leaseSQL: "select id from justpg.job_lease('email')",
-		finishSQL: `select count(*) from (select array_agg(id) ids, array_agg(token) tokens from justpg.job_lease('email', $1)) l,
-			justpg.job_complete_many(ids, tokens)`,
+		running: anyRow(e, db.Pool(), "select from justpg.job_list('email', 'running', count => 1)"),
+		clear:   func() { e.sql("truncate justpg._jobs, justpg._finished_jobs") },
+		analyze: func() { e.sql("vacuum analyze justpg._jobs") },
 	}
 }
 
@@ -193,8 +188,9 @@ func asynqQueue(e *env) *jobQueue {
 }
 
 // The recipe deletes a job as it takes it: one statement, with no lease and no history.
+const recipeTake = "delete from recipe_jobs where id = (select id from recipe_jobs order by id limit 1 for update skip locked) returning "
+
 func recipeQueue(e *env) *jobQueue {
-	const take = "delete from recipe_jobs where id = (select id from recipe_jobs order by id limit 1 for update skip locked) returning "
 	pool := e.pool(recipeConnections)
 	e.sql("create table recipe_jobs (id bigint generated always as identity primary key, payload jsonb not null)")
 	return &jobQueue{
@@ -211,7 +207,7 @@ func recipeQueue(e *env) *jobQueue {
 			for i := range workers {
 				working.Go(func() {
 					for errs[i] == nil {
-						if errs[i] = pool.QueryRow(e.ctx, take+"payload").Scan(new(email)); errs[i] == nil {
+						if errs[i] = pool.QueryRow(e.ctx, recipeTake+"payload").Scan(new(email)); errs[i] == nil {
 							handle()
 						}
 					}
@@ -225,11 +221,9 @@ func recipeQueue(e *env) *jobQueue {
 				check(errors.Join(errs...))
 			}
 		},
-		running:   func() bool { return false },
-		clear:     func() { e.sql("truncate recipe_jobs") },
-		analyze:   func() { e.sql("vacuum analyze recipe_jobs") },
-		slowness:  10,
-		leaseSQL:  take + "id",
-		finishSQL: "delete from recipe_jobs where id = any(array(select id from recipe_jobs order by id limit $1))",
+		running:  func() bool { return false },
+		clear:    func() { e.sql("truncate recipe_jobs") },
+		analyze:  func() { e.sql("vacuum analyze recipe_jobs") },
+		slowness: 10,
 	}
 }

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"slices"
 	"time"
 )
 
@@ -93,12 +94,16 @@ func (j Jobs) EnqueueMany(ctx context.Context, jobs []NewJob, opts ...JobOption)
 		override(&uniqueKeys, n, i, job.UniqueKey)
 		override(&groupKeys, n, i, job.GroupKey)
 	}
-	return queryOne[[]int64](ctx, j.scope, nil,
-		"select array(select justpg.job_enqueue_many($1::text[], array(select jsonb_array_elements(unnest($2::text[])::jsonb)),"+
-			enqueueOptionArrays+", $11::bigint[], $12::boolean, $13::bigint, $14::text))",
+	if n > 1 && slices.Equal(queues[1:], queues[:n-1]) {
+		queues = queues[:1] // The server repeats it.
+	}
+	return queryOne[[]int64](ctx, j.scope, nil, `select array(select justpg.job_enqueue_many(
+		case cardinality($1::text[]) when 1 then array_fill(($1::text[])[1], array[$15::integer]) else $1::text[] end,
+		array(select jsonb_array_elements(unnest($2::text[])::jsonb)),`+enqueueOptionArrays+`,
+		$11::bigint[], $12::boolean, $13::bigint, $14::text))`,
 		queues, payloads, runAts, repeated(nullIfZero(o.delay), n), priorities, repeated(o.maxAttempts, n),
 		uniqueKeys, groupKeys, repeated(o.timeout, n), repeated(o.metadataJSON, n),
-		o.dependsOn, o.debounce, o.batch, o.onParentFailure)
+		o.dependsOn, o.debounce, o.batch, o.onParentFailure, n)
 }
 
 // payloadArrays packs the payloads into JSON arrays of a few kilobytes, which the server parses

@@ -77,6 +77,11 @@ select justpg.job_enqueue('gr', '93', group_key => 'b');
 select is(take('gr', 10), '{90,91,93}', 'group rate');
 select pg_sleep(0.21);
 select is(take('gr', 10), '{92}', 'eases');
+select justpg.queue_configure('gr', group_rate => 1, group_rate_period => '1 hour'), justpg.job_enqueue_many('gr', '{94,95}', group_key => 'a');
+select is(take('gr', 10), '{94}', 'another period counts afresh');
+update justpg._job_gates set sweep_at = sweep_at - 120e6;
+select is(justpg._upkeep_job_gates(100), 1, 'upkeep forgets an idle group');
+select is(take('gr', 10), '{}', 'but not one whose rate is still used up');
 
 -- In order
 select justpg.queue_configure('o', group_concurrency => 1);

@@ -37,3 +37,16 @@ create unlogged table justpg._upkeep_troubles (
   failing_since timestamptz,
   behind_since timestamptz
 );
+
+-- What a key's or a queue's rate limit remembers, and its answer to the latest request. Times are microseconds
+-- since 1970, so that no time zone can change the length of a period.
+create type justpg._rl_state as (
+  decided_at bigint,
+  expires_at bigint,     -- when the whole allowance is back
+  used bigint,
+  granted bigint,        -- how many of the request's hits were allowed
+  retry_after bigint,    -- the wait of those that were not; null if no wait is long enough
+  slack bigint,          -- bucket: what rounding added to expires_at, in 1/max microseconds
+  log_expiries bigint[], -- sliding: when each counted hit leaves the window, oldest first
+  log_costs bigint[]
+);

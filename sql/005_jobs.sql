@@ -28,8 +28,10 @@ create table justpg._jobs (
         vacuum_index_cleanup = on, vacuum_truncate = off);
 
 -- No two predicates follow from one query, so the planner has no choice to get wrong.
-create index _jobs_ready on justpg._jobs (queue, group_key, rank, run_at, id) where due_at is null;
-create index _jobs_due on justpg._jobs (queue, state, due_at, id) where due_at is not null;
+-- Keys that end in id never repeat, so looking for duplicates in a full page would be wasted.
+create index _jobs_ready on justpg._jobs (queue, group_key, rank, run_at, id) with (deduplicate_items = off)
+  where due_at is null;
+create index _jobs_due on justpg._jobs (queue, state, due_at, id) with (deduplicate_items = off) where due_at is not null;
 create index _jobs_grouped on justpg._jobs (queue, group_key, state, (token is null), id) where group_key <> '';
 -- One job that has not started for each key. A started one never returns to that slot.
 create unique index _jobs_unique on justpg._jobs (queue, unique_key, (case when token is null then 0 else id end))
@@ -56,7 +58,7 @@ create table justpg._finished_jobs (
   result jsonb
 ) with (autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_cost_limit = 2000, vacuum_index_cleanup = on);
 
-create index _finished_jobs_age on justpg._finished_jobs (queue, state, finished_at, id);
+create index _finished_jobs_age on justpg._finished_jobs (queue, state, finished_at, id) with (deduplicate_items = off);
 
 -- Heartbeats and progress stay off the job's row: a change to it would abort a handler
 -- that completes the job in a REPEATABLE READ transaction.
@@ -148,14 +150,22 @@ create table justpg._queues (
   retention interval
 );
 
--- A queue's newest row is written by every lease that counts running jobs, so that one with an older snapshot
--- fails rather than miscounts. leases is in the key so that the newest version is found first.
-create table justpg._queue_gates (
+-- What the limits of a group, or with an empty group_key of a queue, remember between leases. Every lease under a limit
+-- writes its queue's newest row, so that one with an older snapshot fails rather than miscounts.
+create table justpg._job_gates (
   queue text collate "C",
-  leases bigint,
-  running bigint[], -- includes every running job; null if they are many or not known
-  primary key (queue, leases)
+  group_key text collate "C",
+  version bigint, -- rises with each write, so that the newest is found ahead of any number of dead ones
+  running bigint[], -- includes every running job; null while an index finds them as quickly
+  rate integer,
+  rate_period bigint,
+  rate_algorithm "char",
+  rate_state justpg._rl_state,
+  sweep_at bigint, -- in microseconds, as rate_state's times are; null for a queue's own
+  primary key (queue, group_key, version)
 ) with (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000, vacuum_truncate = off);
+
+create index _job_gates_sweep on justpg._job_gates (sweep_at) where sweep_at is not null;
 
 create table justpg._job_schedules (
   name text collate "C" primary key,

@@ -1,18 +1,5 @@
 -- Rate limits, sessions and locks.
 
--- What one rate limit remembers, and its answer to the latest request. Times are microseconds since
--- 1970, so that no time zone can change the length of a period.
-create type justpg._rl_state as (
-  decided_at bigint,
-  expires_at bigint,     -- when the whole allowance is back
-  used bigint,
-  granted bigint,        -- how many of the request's hits were allowed
-  retry_after bigint,    -- the wait of those that were not; null if no wait is long enough
-  slack bigint,          -- bucket: what rounding added to expires_at, in 1/max microseconds
-  log_expiries bigint[], -- sliding: when each counted hit leaves the window, oldest first
-  log_costs bigint[]
-);
-
 -- Unlogged: a crash hands every key a fresh allowance, and no hit waits for the disk.
 create unlogged table justpg._rate_limits (
   period bigint not null,

@@ -1,11 +1,13 @@
 package tests
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/justpg/justpg/internal/testdb"
 )
@@ -24,6 +26,8 @@ func usualPages(t *testing.T, conn *pgx.Conn, sql string) int {
 func enqueueSeries(count int, options string) string {
 	return fmt.Sprintf("select count(*) from justpg.job_enqueue_many('q', array_fill('1'::jsonb, '{%d}') %s)", count, options)
 }
+
+const workOneJob = "select justpg.job_complete(id, token) from justpg.job_lease('q')"
 
 const finishLeased = `select count(*) from (select array_agg(id) ids, array_agg(token) tokens from justpg.job_lease('q', 100000)) l,
 	justpg.job_complete_many(coalesce(ids, '{}'), coalesce(tokens, '{}'))`
@@ -121,28 +125,83 @@ func TestJobLeaseStaysCheapAndMissesNothingBehindAnOldSnapshot(t *testing.T) {
 	}
 }
 
-func TestJobConcurrencyStaysCheapAndExactBehindAnOldSnapshot(t *testing.T) {
+func TestJobLimitsStayCheapAndExactBehindAnOldSnapshot(t *testing.T) {
 	t.Parallel()
-	url := testdb.URL(t)
-	a, b := testdb.Connect(t, url), testdb.Connect(t, url)
-	const work = "select justpg.job_complete(id, token) from justpg.job_lease('q')"
-	testdb.Exec(t, a, "select justpg.queue_configure('q', concurrency => 5)")
-	testdb.Exec(t, a, enqueueSeries(20, ""))
-	before := usualPages(t, a, work)
+	for limit, options := range map[string]string{"concurrency": "", "group_concurrency": ", group_key => 'g'"} {
+		t.Run(limit, func(t *testing.T) {
+			t.Parallel()
+			url := testdb.URL(t)
+			a, b := testdb.Connect(t, url), testdb.Connect(t, url)
+			limited := "select justpg.queue_configure('q', " + limit + " => 5)"
+			testdb.Exec(t, a, limited)
+			testdb.Exec(t, a, enqueueSeries(20, options))
+			before := usualPages(t, a, workOneJob)
 
-	testdb.Exec(t, beginOn(t, url, pgx.RepeatableRead), "select 1")
-	for _, sql := range []string{
-		"select justpg.queue_configure('q')", enqueueSeries(30_000, ""), finishLeased, "select pg_sleep(0.11)",
-		enqueueSeries(100, ""), "select justpg.job_lease('q')", "select justpg.queue_configure('q', concurrency => 5)",
-	} {
-		testdb.Exec(t, a, sql)
+			testdb.Exec(t, beginOn(t, url, pgx.RepeatableRead), "select 1")
+			for _, sql := range []string{
+				"select justpg.queue_configure('q')", enqueueSeries(30_000, options), finishLeased, "select pg_sleep(0.11)",
+				enqueueSeries(100, options), "select justpg.job_lease('q')", limited,
+			} {
+				testdb.Exec(t, a, sql)
+			}
+			if after := usualPages(t, a, workOneJob); after > 3*before+30 {
+				t.Errorf("went from %d pages to %d", before, after)
+			}
+			leased := 0
+			for _, conn := range []*pgx.Conn{b, a, b, a, b, a, b, a} {
+				leased += testdb.Value[int](t, conn, "select count(*) from justpg.job_lease('q')")
+			}
+			testdb.Equal(t, leased, 4)
+		})
 	}
-	if after := usualPages(t, a, work); after > 3*before+30 {
-		t.Errorf("went from %d pages to %d", before, after)
+}
+
+func TestJobRatesStayCheapAndExactBehindAnOldSnapshot(t *testing.T) {
+	t.Parallel()
+	for limit, options := range map[string]string{"rate": "", "group_rate": ", group_key => 'g'"} {
+		t.Run(limit, func(t *testing.T) {
+			t.Parallel()
+			url := testdb.URL(t)
+			conn := testdb.Connect(t, url)
+			testdb.Exec(t, conn, fmt.Sprintf("select justpg.queue_configure('q', %s => 1030, %[1]s_period => '1 hour')", limit))
+			testdb.Exec(t, conn, enqueueSeries(1100, options))
+			before := usualPages(t, conn, workOneJob)
+
+			testdb.Exec(t, beginOn(t, url, pgx.RepeatableRead), "select 1")
+			for range 1000 {
+				testdb.Exec(t, conn, workOneJob)
+			}
+			testdb.Exec(t, conn, "select pg_sleep(0.11)")
+			if after := usualPages(t, conn, workOneJob); after > 2*before {
+				t.Errorf("went from %d pages to %d", before, after)
+			}
+			testdb.Exec(t, conn, finishLeased)
+			testdb.Equal(t, testdb.Value[int](t, conn, "select count(*) from justpg.jobs where state = 'completed'"), 1030)
+		})
 	}
-	leased := 0
-	for _, conn := range []*pgx.Conn{b, a, b, a, b, a, b, a} {
-		leased += testdb.Value[int](t, conn, "select count(*) from justpg.job_lease('q')")
+}
+
+func TestJobLeaseWithAnOlderSnapshotPassesNoLimit(t *testing.T) {
+	t.Parallel()
+	for _, limit := range []string{"concurrency => 2", "group_concurrency => 2", "rate => 2", "group_rate => 2"} {
+		t.Run(limit, func(t *testing.T) {
+			t.Parallel()
+			url := testdb.URL(t)
+			conn := testdb.Connect(t, url)
+			testdb.Exec(t, conn, "select justpg.queue_configure('q', rate_period => '1 hour', group_rate_period => '1 hour', "+limit+")")
+			testdb.Exec(t, conn, enqueueSeries(5, ", group_key => 'g'"))
+			// First before any lease has left a trace, then after.
+			for range 2 {
+				older := beginOn(t, url, pgx.RepeatableRead)
+				testdb.Exec(t, older, "select 1")
+				testdb.Equal(t, testdb.Value[int](t, conn, "select count(*) from justpg.job_lease('q')"), 1)
+				_, err := older.Exec(t.Context(), "select justpg.job_lease('q', 5)")
+				if failure, ok := errors.AsType[*pgconn.PgError](err); !ok || failure.Code != "40001" {
+					t.Fatalf("got %v, want a serialization failure", err)
+				}
+				testdb.Check(t, older.Rollback(t.Context()))
+			}
+			testdb.Equal(t, testdb.Value[int](t, conn, "select count(*) from justpg.job_lease('q')"), 0)
+		})
 	}
-	testdb.Equal(t, leased, 4)
 }

@@ -24,5 +24,5 @@ begin
     return places;
   end if;
   update justpg._jobs j set state = 'waiting', due_at = justpg._job_key_recheck() where j.ctid = any(behind);
-  return array(select unnest(places) except select unnest(behind));
+  return array(select p from unnest(places) p where p not in (select unnest(behind)));
 end $$;

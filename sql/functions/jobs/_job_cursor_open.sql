@@ -1,6 +1,6 @@
 -- Jobs leave dead index entries at the head of a line until vacuum removes them, which an old snapshot
 -- prevents. A connection that has had to cross many resumes from where it got to, and scans from the
--- start again often enough to spend a twentieth of its time on it. That finds what lands behind the
+-- start again often enough to spend a fortieth of its time on it. That finds what lands behind the
 -- cursor: late commits, higher priorities, rolled-back leases. A cursor is only a hint, kept in a setting.
 -- A thorough caller gets a cursor only if scanning from the start is really slow.
 create or replace function justpg._job_cursor_open(line text, thorough boolean)

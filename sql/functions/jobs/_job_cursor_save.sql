@@ -17,7 +17,7 @@ begin
     scan.scan_took := least(clock_timestamp() - scan.scanned_at, pages * interval '50 microseconds');
     budget_from := case when of_group then nullif(current_setting('justpg.job_group_rescans', true), '')::jsonb #>> '{}' end;
     scan.rescan_at := least(greatest(budget_from, clock_timestamp()), clock_timestamp() + interval '5 seconds')
-      + 20 * scan.scan_took;
+      + 40 * scan.scan_took;
     perform set_config('justpg.job_group_rescans', to_jsonb(scan.rescan_at)::text, false) where of_group;
   end if;
   scan := (scan.line, rank, at, id, scan.scanned_at, scan.scan_took, scan.rescan_at, null::bigint);

@@ -5,10 +5,10 @@ create or replace function justpg._job_group_turn(
 ) returns setof justpg._leased_job language plpgsql as $$
 #variable_conflict use_variable
 declare
-  rate_key constant text := justpg._job_rate_key(settings.queue, group_key);
+  limited constant boolean := settings.group_concurrency > 1 or settings.group_rate is not null;
   began timestamptz;
   room integer := share;
-  allowance record;
+  limits record;
   places tid[];
   rest record;
   again_at timestamptz;
@@ -22,19 +22,10 @@ begin
     return;
   end if;
 
-  if settings.group_concurrency > 1 then
-    room := least(room, settings.group_concurrency - (
-      select count(*) from justpg._jobs j
-      where j.group_key <> '' and j.queue = settings.queue and j.group_key = group_key and j.state = 'running'));
-    if room <= 0 then
-      return;
-    end if;
-  end if;
-  if settings.group_rate is not null then
-    select * into allowance
-    from justpg.rl_peek(rate_key, settings.group_rate, settings.group_rate_period, 1, settings.rate_algorithm);
-    room := least(room, allowance.remaining);
-    again_at := case when room = 0 then clock_timestamp() + allowance.retry_after end;
+  if limited then
+    limits := justpg._job_gate_open(settings, group_key);
+    room := least(room, limits.room);
+    again_at := case when room = 0 then limits.free_at end;
   end if;
 
   if room > 0 then
@@ -43,11 +34,10 @@ begin
     if places is null then
       return;
     elsif places <> '{}' then
-      return query select * from justpg._job_start(places, lease);
-      if settings.group_rate is not null then
-        perform justpg.rl_hit(rate_key, settings.group_rate, settings.group_rate_period, cardinality(places),
-                              settings.rate_algorithm);
+      if limited then
+        perform justpg._job_gate_pass(limits.gate, array(select j.id from justpg._jobs j where j.ctid = any(places)));
       end if;
+      return query select * from justpg._job_start(places, lease);
       again_at := case when settings.group_concurrency is distinct from 1 then clock_timestamp() end;
     else
       -- Jobs may remain that are locked, or behind a cursor.

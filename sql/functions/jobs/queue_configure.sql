@@ -31,8 +31,8 @@ begin
   where q.queue = queue;
 
   -- Leases under no limit kept no list of what they started.
-  if was.concurrency is null and concurrency is not null then
-    update justpg._queue_gates g set running = null where g.queue = queue and g.running is not null;
+  if (was.concurrency, was.group_concurrency) is distinct from (concurrency, group_concurrency) then
+    update justpg._job_gates g set running = null where g.queue = queue and g.running is not null;
   end if;
   -- Groups that the old limits sent out of line get a turn under the new ones.
   if (was.group_concurrency, was.group_rate, was.group_rate_period)

@@ -17,8 +17,8 @@ begin
 
     timers := justpg._job_timers(queue, until, true);
     work_at := case when (justpg._job_pick(queue, '', 0, null)).places <> '{}' then clock_timestamp() else timers.turn_at end;
-    if work_at is not null then
-      limits := justpg._queue_room(settings);
+    if work_at is not null and coalesce(settings.concurrency, settings.rate) is not null then
+      limits := justpg._job_gate_open(settings, '');
       if limits.room = 0 then
         work_at := case when limits.free_at is not null then greatest(work_at, limits.free_at) end;
       end if;

@@ -1,0 +1,12 @@
+-- Forgets groups that have been idle for a while and have their whole rate back.
+create or replace function justpg._upkeep_job_gates(batch integer)
+returns integer language plpgsql set enable_bitmapscan = off as $$
+declare
+  now constant bigint := justpg._rl_micros(clock_timestamp());
+  removed integer;
+begin
+  delete from justpg._job_gates g
+  where g.ctid = any(array(select g.ctid from justpg._job_gates g where g.sweep_at < now limit batch for update skip locked));
+  get diagnostics removed = row_count;
+  return removed;
+end $$;
