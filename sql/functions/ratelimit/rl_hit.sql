@@ -54,6 +54,8 @@ declare
   now bigint := justpg._rl_micros(clock_timestamp());
   spans bigint[];
   kinds "char"[];
+  one_max bigint;
+  one_cost bigint;
   first_state justpg._rl_state;
 begin
   if (size = all(array[cardinality(maxes), cardinality(periods), cardinality(costs), cardinality(algorithms)])) is not true then
@@ -68,11 +70,14 @@ begin
     array_fill(maxes[1], array[size]), array_fill(periods[1], array[size]),
     array_fill(costs[1], array[size]), array_fill(algorithms[1], array[size])))
   then
+    one_max := justpg._rl_amount('max', maxes[1]);
+    one_cost := justpg._rl_amount('cost', costs[1]);
     spans := array_fill(justpg._rl_period(periods[1]), array[size]);
     kinds := array_fill(justpg._rl_algorithm(algorithms[1]), array[size]);
-    -- The upsert wants a new row's state even for rows that exist.
-    first_state := justpg._rl_apply(
-      null, kinds[1], spans[1], justpg._rl_amount('max', maxes[1]), justpg._rl_amount('cost', costs[1]), 1, now);
+    if keys[1] <> keys[size] then
+      -- The upsert wants a new row's state even for rows that exist.
+      first_state := justpg._rl_apply(null, kinds[1], spans[1], one_max, one_cost, 1, now);
+    end if;
   elsif exists (
     select from (select distinct c.key, c.period, c.algorithm, c.max, c.cost
                  from justpg._rl_calls(keys, maxes, periods, costs, algorithms) c) c
@@ -91,11 +96,12 @@ begin
   return query
   with written as (
     insert into justpg._rate_limits as l (key, period, algorithm, max, cost, places, sweep_at, state)
-    select justpg._valid_key('key', c.key), spans[c.place], kinds[c.place], maxes[c.place], costs[c.place], c.places,
-      now + spans[c.place], coalesce(case when cardinality(c.places) = 1 then first_state end,
-        justpg._rl_apply(null, kinds[c.place], spans[c.place], maxes[c.place], costs[c.place], cardinality(c.places), now))
+    select justpg._valid_key('key', c.key), c.span, c.kind, c.max, c.cost, c.places, now + c.span,
+      coalesce(case when cardinality(c.places) = 1 then first_state end,
+        justpg._rl_apply(null, c.kind, c.span, c.max, c.cost, cardinality(c.places), now))
     from (
-      select c.key, array_agg(c.place) as places, min(c.place) as place
+      select c.key, array_agg(c.place) as places, spans[min(c.place)] as span, kinds[min(c.place)] as kind,
+        maxes[min(c.place)] as max, costs[min(c.place)] as cost
       from (select unnest(keys) collate "C" as key, generate_series(1, size) as place order by 1, 2) c
       group by 1 order by 1
     ) c
