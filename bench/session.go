@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"time"
 
@@ -32,8 +33,13 @@ var _ = register(row{
 func createSessions(e *env, db *driver.DB, count int) (tokens []string) {
 	check(db.Pool().QueryRow(e.ctx, `select array_agg(justpg.session_create($1::text::jsonb)) from generate_series(1, $2::integer)`,
 		cacheValue, count).Scan(&tokens))
-	// As in steady use, the sessions' next writes are spread over the coming minute.
-	e.sql(`update justpg._sessions set slide_at = now() + random() * interval '1 minute'`, `vacuum analyze`)
+	// As in steady use, the sessions' next writes are spread over the coming minute. One update of all
+	// rows would not fit their pages, and would double the table and its indexes.
+	for part := range 8 {
+		e.sql(fmt.Sprintf(`update justpg._sessions set slide_at = now() + random() * interval '1 minute'
+			where get_byte(token_hash, 0) %% 8 = %d`, part))
+	}
+	e.sql(`vacuum analyze`)
 	return tokens
 }
 
