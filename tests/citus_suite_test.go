@@ -81,6 +81,8 @@ func TestCitusSuite(t *testing.T) {
 		TestSessionMiddlewareFromCartToLogout,
 		TestSessionMiddlewareTakesInvalidDataForNoSession,
 		TestSCSStoreNeverRevivesASession,
+		TestSCSStoreKeepsSessionsThatNobodyEnded,
+		TestSessionMergedTouchesSlideThoseThatAreDue,
 		TestSessionChangeMayReadTheSessionAndWriteToAMap,
 		TestSessionLoginShowsChangeNoOtherUsersData,
 		TestSessionLogoutOutlivesItsClient,

@@ -2,13 +2,9 @@
 -- tagged entry much quicker.
 create or replace function justpg._live_entries(probe_tags boolean)
 returns setof justpg._cache language sql stable as $$
-  select e.*
-  from justpg._cache e
-  where e.db = -1 and e.expires_at > clock_timestamp()
-    and case when {{ template "functions/keyspace/may_be_marked.sql" }}
-             then not justpg._is_invalidated(e.key, e.tags, e.written_at, e.writer, e.seen)
-             else true end
+  select e.* from justpg._cache e where {{ template "functions/keyspace/is_live.sql" }}
 $$;
 
+-- Citus could not distribute the table if this called the function, which depends on the table's row type.
 create or replace view justpg._live_cache as
-  select * from justpg._live_entries(probe_tags => false);
+  select e.* from justpg._cache e, (select false as probe_tags) option where {{ template "functions/keyspace/is_live.sql" }};
