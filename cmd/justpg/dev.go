@@ -19,12 +19,12 @@ func (c devCommand) Run(ctx context.Context) (err error) {
 	c.ListenerURL = ""
 	server, err := findServer(ctx, "")
 	if err != nil {
-		return err
+		return unlessStopped(ctx, err)
 	}
 	defer func() { err = errors.Join(err, server.Stop()) }()
 	private := database{URL: server.URL}
 	if err := (migrateCommand{}).Run(ctx, private); err != nil {
-		return err
+		return unlessStopped(ctx, err)
 	}
 	fmt.Printf("Started %s. Its data is removed when you stop this command.\n\n  export DATABASE_URL='%s'\n\n", server.Origin, server.URL)
 	return c.serveCommand.Run(ctx, private)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"net"
 	"os"
 	"os/signal"
 	"syscall"
@@ -29,8 +30,19 @@ func TestAPrivateServerLeavesNoFiles(t *testing.T) {
 			if testdb.Check(t, out.Close()); args[0] == "dev" {
 				testdb.Check(t, cmd.Process.Signal(syscall.SIGHUP))
 			}
-			_ = cmd.Wait() // Its status depends on how far it had come.
+			testdb.Check(t, cmd.Wait())
 			testdb.Equal(t, len(testdb.Must(os.ReadDir(dir))(t)), 0)
 		})
 	}
+}
+
+func TestASignalDuringTheStartIsNoFailure(t *testing.T) {
+	t.Parallel()
+	silent := testdb.Must(net.Listen("tcp", "127.0.0.1:0"))(t)
+	defer silent.Close()
+	cmd := command(t, "postgres://"+silent.Addr().String(), "serve", "--http=off")
+	testdb.Check(t, cmd.Start())
+	defer testdb.Must(silent.Accept())(t).Close()
+	testdb.Check(t, cmd.Process.Signal(syscall.SIGTERM))
+	testdb.Check(t, cmd.Wait())
 }

@@ -28,11 +28,11 @@ func (c serveCommand) Run(ctx context.Context, target database) error {
 	observer := metrics.NewObserver()
 	db, err := target.openAt(ctx, target.URL, driver.WithListenerURL(c.ListenerURL), driver.WithObserver(observer))
 	if err != nil {
-		return err
+		return unlessStopped(ctx, err)
 	}
 	defer db.Close()
 	if _, err := db.Events.RelayState(ctx); err != nil {
-		return err
+		return unlessStopped(ctx, err)
 	}
 	slog.Info("justpg: relaying events and doing upkeep")
 
@@ -42,4 +42,12 @@ func (c serveCommand) Run(ctx context.Context, target database) error {
 	servers.Go(func() error { return c.serveRedis(ctx, db) })
 	<-ctx.Done()
 	return servers.Wait()
+}
+
+// unlessStopped drops the error of a start that a signal cut short, since a signal is how a server is meant to end.
+func unlessStopped(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
 }
