@@ -7,12 +7,6 @@ import (
 	"github.com/justpg/justpg/internal/testdb"
 )
 
-func pagesReadBy(t *testing.T, q testdb.Querier, sql string) float64 {
-	t.Helper()
-	plan := testdb.Value[[]struct{ Plan map[string]any }](t, q, "explain (analyze, buffers, format json) "+sql)[0].Plan
-	return plan["Shared Hit Blocks"].(float64) + plan["Shared Read Blocks"].(float64)
-}
-
 func TestStatsCostDoesNotGrowWithRows(t *testing.T) {
 	t.Parallel()
 	conn := testdb.Connect(t, testdb.URL(t))
@@ -24,10 +18,8 @@ func TestStatsCostDoesNotGrowWithRows(t *testing.T) {
 			                array_agg(to_jsonb(rpad(batch || ':' || n, 200))) as payloads from generate_series(1, 1000) n) a,
 			lateral justpg.job_enqueue_many(a.queues, a.payloads), lateral justpg.cache_set_many(a.keys, a.keys)`, thousands)
 	}
-	// The lesser of two, since planning reads pages too.
 	pagesRead := func() float64 {
-		const both = "select (select count(*) from justpg.stats), (select count(*) from justpg.health())"
-		return min(pagesReadBy(t, conn, both), pagesReadBy(t, conn, both))
+		return float64(pagesTouched(t, conn, "select (select count(*) from justpg.stats), (select count(*) from justpg.health())"))
 	}
 	pagesRead() // Its plans are made on empty tables.
 	grow(20)

@@ -42,6 +42,14 @@ func cacheRowCount(t *testing.T, q testdb.Querier) int {
 	return testdb.Value[int](t, q, "select count(*) from justpg._cache")
 }
 
+func TestUpkeepInATransactionSaysWhyItCannotRun(t *testing.T) {
+	t.Parallel()
+	_, err := beginOn(t, testdb.URL(t), "").Exec(t.Context(), "call justpg.maintain()")
+	if !strings.Contains(fmt.Sprint(err), "cannot run inside a transaction") {
+		t.Fatal(err)
+	}
+}
+
 func TestUpkeepRunsInOneDriverAtATime(t *testing.T) {
 	t.Parallel()
 	for _, route := range []string{"direct", "transaction pooler"} {
@@ -234,8 +242,8 @@ func TestUpkeepOfTagsDoesNotReadOtherTagsEntries(t *testing.T) {
 	testdb.Exec(t, conn, `select count(justpg.cache_set('k' || n, 'v', tags => array['tag' || n])) from generate_series(1, 10000) n;
 		select gin_clean_pending_list('justpg._cache_tags')`)
 	testdb.Exec(t, conn, "select count(justpg.cache_invalidate('tag' || n)) from generate_series(1, 100) n")
-	pages := pagesReadBy(t, conn, "select justpg._maintain_step('invalidations')")
+	pages := pagesTouched(t, conn, "select justpg._maintain_step('invalidations')")
 	if testdb.Equal(t, cacheRowCount(t, conn), 9900); pages > 5000 {
-		t.Fatalf("clearing 100 tags of one entry each read %.0f pages", pages)
+		t.Fatalf("clearing 100 tags of one entry each read %d pages", pages)
 	}
 }

@@ -20,6 +20,15 @@ begin
       return;
     end if;
   end if;
+  -- COMMIT always fails inside this block. Only the message tells whether it would fail outside too.
+  begin
+    commit;
+  exception when invalid_transaction_termination then
+    if sqlerrm = 'invalid transaction termination' then
+      raise exception 'justpg: maintain() commits as it goes, so it cannot run inside a transaction or a function'
+        using errcode = '25001', hint = 'Send CALL as a statement of its own, with autocommit on.';
+    end if;
+  end;
   all_tasks := justpg._maintain_tasks();
   commit;
   set transaction isolation level read committed;
