@@ -15,6 +15,8 @@ var update = flag.Bool("update", false, "rewrite the generated files")
 
 var (
 	sqlBlock     = regexp.MustCompile("(?ms)^```sql\n(.*?)^```")
+	pythonBlock  = regexp.MustCompile("(?ms)^```python\n(.*?)^```")
+	printed      = regexp.MustCompile(`(?m)# prints: (.*)$`)
 	relativeLink = regexp.MustCompile(`\]\(([\w./-]+)(#[\w-]+)?\)`)
 )
 
@@ -26,19 +28,31 @@ func manualPages(t *testing.T) map[string]string {
 	return pages
 }
 
-func TestManualsSQLRuns(t *testing.T) {
+// joinMatches gives what pattern captures in text, each followed by end.
+func joinMatches(pattern *regexp.Regexp, text, end string) string {
+	var joined strings.Builder
+	for _, match := range pattern.FindAllStringSubmatch(text, -1) {
+		joined.WriteString(match[1] + end)
+	}
+	return joined.String()
+}
+
+// A page's SQL runs first, and then its Python, which must print what its comments say.
+func TestManualsExamplesRun(t *testing.T) {
 	t.Parallel()
 	for path, page := range manualPages(t) {
-		var script strings.Builder
-		for _, block := range sqlBlock.FindAllStringSubmatch(page, -1) {
-			script.WriteString(block[1])
+		script, program := joinMatches(sqlBlock, page, ""), joinMatches(pythonBlock, page, "")
+		if script+program == "" {
+			continue
 		}
-		if script.Len() > 0 {
-			t.Run(filepath.Base(path), func(t *testing.T) {
-				t.Parallel()
-				psql(t, testdb.URL(t), script.String())
-			})
-		}
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
+			url := testdb.URL(t)
+			if psql(t, url, script); program != "" {
+				env := []string{"DATABASE_URL=" + url, "PYTHONPATH=/usr/lib/python3/dist-packages"} // Debian's psycopg.
+				testdb.Equal(t, runIn(t, ".", env, "python3", "-c", program), joinMatches(printed, program, "\n"))
+			}
+		})
 	}
 }
 
