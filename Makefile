@@ -1,6 +1,6 @@
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: demo test bench lint generate
+.PHONY: demo test bench lint generate dump
 
 demo: ## A short tour, on a private PostgreSQL unless DATABASE_URL is set
 	@scripts/install-packages demo
@@ -22,6 +22,9 @@ lint: bin/golangci-lint
 
 generate: ## Rewrites docs/sql-reference.md and the schema's checksum, after a change under sql/
 	go test ./tests -count 1 -run 'TestSQLReference|TestReleasedMigrations' -update
+
+dump: ## Writes the dump that later releases must upgrade. Never rewrite one that was released
+	scripts/test-on-version 14 -run TestEveryDumpUpgrades ./tests -dump
 
 bin/golangci-lint: Makefile
 	GOBIN=$(CURDIR)/bin go install $(GOLANGCI_LINT)

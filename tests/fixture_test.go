@@ -1,0 +1,79 @@
+package tests
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/justpg/justpg/internal/testdb"
+)
+
+var makeDump = flag.Bool("dump", false, "write the dump of the newest schema version, in testdata/dumps")
+
+// An upgrade replaces every function, so a dump needs only their signatures, and the one body that an upgrade calls first.
+const omitBodies = `
+	update pg_proc set prosrc = 'omitted'
+	where pronamespace = 'justpg'::regnamespace and proname <> '_lock_for_upgrade' and proname !~ '^_attached_'
+	  and oid not in (select refobjid from pg_depend where classid not in ('pg_rewrite'::regclass, 'pg_trigger'::regclass))`
+
+// What an upgraded database must have in common with a new one.
+const schemaOutline = `
+	select format('%s %s', oid::regprocedure, md5(pg_get_functiondef(oid))) from pg_proc
+	where pronamespace = 'justpg'::regnamespace and prokind <> 'a' and proname !~ '^_attached_'
+	union all
+	select format('%s.%s %s %s %s', oid::regclass, attname, format_type(atttypid, atttypmod), attnotnull, reloptions)
+	from pg_class join pg_attribute on attrelid = oid where relnamespace = 'justpg'::regnamespace and attnum > 0 and not attisdropped
+	union all
+	select indexdef from pg_indexes where schemaname = 'justpg'
+	union all
+	select name from justpg.settings
+	order by 1`
+
+func TestEveryDumpUpgrades(t *testing.T) {
+	t.Parallel()
+	fresh := testdb.URL(t)
+	version := testdb.Value[int](t, testdb.Connect(t, fresh), "select version from justpg.schema_version")
+	newest := fmt.Sprintf("testdata/dumps/version_%03d.sql.gz", version)
+	if *makeDump {
+		writeDump(t, newest)
+	}
+	if _, err := os.Stat(newest); err != nil {
+		t.Fatalf("%v; run make dump", err)
+	}
+	// One release further, so that the newest dump is upgraded too.
+	upgrade, _ := nextRelease(t, "")
+	for _, path := range testdb.Must(filepath.Glob("testdata/dumps/*.sql.gz"))(t) {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
+			url := testdb.Empty(t)
+			dump := testdb.Must(gzip.NewReader(bytes.NewReader(testdb.Must(os.ReadFile(path))(t))))(t)
+			psql(t, url, string(testdb.Must(io.ReadAll(dump))(t)))
+			psql(t, url, upgrade)
+			testdb.Equal(t, strings.Split(psql(t, url, schemaOutline), "\n"), strings.Split(psql(t, fresh, schemaOutline), "\n"))
+			runFixture(t, url, "every_feature_resume")
+		})
+	}
+}
+
+func writeDump(t *testing.T, path string) {
+	url := testdb.URL(t)
+	runFixture(t, url, "every_feature")
+	psql(t, url, omitBodies)
+	// Older releases of psql do not know \restrict.
+	dump := regexp.MustCompile(`(?m)^\\(un)?restrict .*\n`).ReplaceAllString(pgDump(t, "--no-owner", "--no-comments", url), "")
+	if !strings.Contains(dump, "by pg_dump version 14.") {
+		t.Fatal("only a dump from PostgreSQL 14 restores on every version; run make dump")
+	}
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	_, err := io.WriteString(packer, dump)
+	testdb.Check(t, errors.Join(err, packer.Close(), os.WriteFile(path, packed.Bytes(), 0o644)))
+}
