@@ -150,7 +150,7 @@ var sweepTable = []feature{
 		}},
 		{"session_create", "select session_create(@value)", "SET @fresh @value EX 3600", func(c call) error { return last(c.Sessions.Create(c, someJSON, driver.SessionOptions{})) }},
 		{"session_save", "select session_save(repeat(@key, 8), @value, now() + '1h')", "SET @token @value EX 3600", func(c call) error {
-			return last(c.Sessions.Save(c, c.tokens[0]+c.key("key"), someJSON, time.Now().Add(time.Hour), ""))
+			return last(c.Sessions.Save(c, c.tokens[0]+c.key("key"), driver.Session[any]{Data: someJSON, ExpiresAt: time.Now().Add(time.Hour)}))
 		}},
 		{"session_update", "select session_update(@token, jsonb_build_object('seen', @fresh::text))", "HSET @hash b @fresh", func(c call) error {
 			return last(c.Sessions.Update(c, c.tokens[c.n], map[string]string{"seen": c.fresh}))
