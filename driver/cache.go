@@ -20,6 +20,12 @@ var (
 		many:       "select justpg.cache_values($1::text[])",
 		idempotent: true,
 	}
+	cacheGetMany   = &operation[[][]byte]{one: cacheGet.many, many: cacheGet.many, lists: true, columns: appendRow, idempotent: true}
+	cacheExpiresAt = &operation[pgtype.Timestamptz]{
+		one:        "select justpg.cache_expires_at($1::text)",
+		many:       "select expires_at from justpg.cache_entries($1::text[])",
+		idempotent: true,
+	}
 	cacheSet = &operation[none]{
 		one:   "select justpg.cache_set_bytes($1::text, $2::bytea, $3::interval)",
 		many:  "select justpg.cache_set_each($1::text[], $2::bytea[], $3::interval[])",
@@ -84,7 +90,7 @@ func getAs[V string | []byte](ctx context.Context, c Cache, key string) (value V
 
 // GetMany returns the values of those keys that are in the cache.
 func (c Cache) GetMany(ctx context.Context, keys ...string) (map[string][]byte, error) {
-	values, err := queryAll[[]byte](ctx, c.scope, nil, cacheGet.many, notNil(keys))
+	values, err := cacheGetMany.call(ctx, c.scope, append([]string{}, keys...))
 	if err != nil {
 		return nil, err
 	}
@@ -146,7 +152,7 @@ func (c Cache) Expire(ctx context.Context, key string, ttl time.Duration) (bool,
 
 // ExpiresAt returns when key expires by the server's clock, or the zero time if it never does.
 func (c Cache) ExpiresAt(ctx context.Context, key string) (at time.Time, found bool, err error) {
-	expiry, err := queryOne[pgtype.Timestamptz](ctx, c.scope, nil, "select justpg.cache_expires_at($1::text)", key)
+	expiry, err := cacheExpiresAt.call(ctx, c.scope, key)
 	return expiry.Time, expiry.Valid, err
 }
 

@@ -86,6 +86,10 @@ func sizeOf(args []any) (size int) {
 			size += len(v)
 		case []byte:
 			size += len(v)
+		case []string:
+			for _, entry := range v {
+				size += len(entry)
+			}
 		case *string:
 			if v != nil {
 				size += len(*v)

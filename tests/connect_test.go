@@ -109,8 +109,10 @@ func TestDatabasesThatAreNotUTF8(t *testing.T) {
 			if _, err := db.Pool().Exec(t.Context(), `select justpg.publish('café', E'\xc3\x81\x81')`); err == nil {
 				t.Fatal("text with no UTF-8 form reached the outbox")
 			}
+			long := strings.Repeat("é€", 10_000)
 			testdb.Check(t, db.Events.Publish(t.Context(), "café", []byte("é")))
-			expectMessages(t, s, "é")
+			testdb.Check(t, db.Events.Publish(t.Context(), "café", []byte(long)))
+			expectMessages(t, s, "é", long)
 		})
 	}
 }

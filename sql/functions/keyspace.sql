@@ -11,6 +11,7 @@
 {{ template "functions/keyspace/_key_count.sql" }}
 {{ template "functions/keyspace/_key_hold.sql" }}
 {{ template "functions/keyspace/_key_lock.sql" }}
+{{ template "functions/keyspace/_key_save.sql" }}
 {{ template "functions/keyspace/_key_add.sql" }}
 {{ template "functions/keyspace/_key_incr.sql" }}
 {{ template "functions/keyspace/_key_expire.sql" }}

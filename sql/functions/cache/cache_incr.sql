@@ -9,14 +9,20 @@ create or replace function justpg.cache_incr_many(keys text[], deltas bigint[], 
 returns setof bigint language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 begin
   keys := justpg._valid_array('keys', keys);
+  deltas := justpg._valid_array('deltas', deltas, cardinality(keys));
+  ttls := justpg._valid_array('ttls', ttls, cardinality(keys));
+  -- One write for each key, in key order. Each answer is the last total less the deltas that come after it.
   return query
-    select total
-    from (select justpg.cache_incr(key, delta, ttl) as total, position
-          from (select * from unnest(keys, justpg._valid_array('deltas', deltas, cardinality(keys)),
-                                     justpg._valid_array('ttls', ttls, cardinality(keys)))
-                              with ordinality a(key, delta, ttl, position)
-                order by key collate "C", position) in_lock_order) done
-    order by position;
+    select (done.total - coalesce(sum(deltas[n]) over (
+              partition by done.first order by n rows between 1 following and unbounded following), 0))::bigint
+    from (select justpg.cache_incr(key, delta, ttls[positions[1]]) as total, positions, positions[1] as first
+          from (select key collate "C", sum(justpg._required('delta', delta))::bigint, array_agg(n order by n)
+                from unnest(keys, deltas, ttls) with ordinality a(key, delta, ttl, n)
+                where justpg._expiry(now(), ttl) is not null
+                group by 1 order by 1) in_lock_order(key, delta, positions)
+          offset 0) done,
+         unnest(done.positions) n
+    order by n;
 end $$;
 
 comment on function justpg.cache_incr is

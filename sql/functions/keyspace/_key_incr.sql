@@ -16,7 +16,6 @@ begin
   end loop;
 
   total := justpg._add_integer(justpg._string_of(entry.kind, entry.value), delta, 'ERR value is not an integer or out of range');
-  update justpg._keyspace k set value = convert_to(total::text, 'UTF8')
-  where k.key = _key_incr.key and k.db = _key_incr.db;
-  return total;
+  entry.value := convert_to(total::text, 'UTF8');
+  return case when justpg._key_save(entry) then total end;
 end $$;
