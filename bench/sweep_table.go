@@ -144,6 +144,7 @@ var sweepTable = []feature{
 		{"session_get_many", "select session_get_many(@tokens)", "", nil},
 		{"session_touch_many", "select session_touch_many(@tokens)", "", nil},
 		{"session_load_many", "select * from session_load_many(@tokens)", "", nil},
+		{"session_peek_many", "select * from session_peek_many(@tokens)", "", nil},
 		{"session_list", "select * from session_list(@user)", "", func(c call) error { return last(c.Sessions.List(c, c.key("user"))) }},
 		{"session_find", "select * from session_find(jsonb_build_object('name', @key::text))", "", func(c call) error {
 			return last(c.Sessions.Find(c, map[string]string{"name": c.key("key")}, 10))
