@@ -35,13 +35,13 @@ func (j Jobs) ConfigureQueue(ctx context.Context, queue string, c QueueConfig) e
 		nullIfZero(c.Backoff), nullIfZero(c.MaxBackoff), nullIfZero(c.Retention))
 }
 
-// Pause stops a queue's jobs from starting. Running jobs finish, and enqueuing still works.
-func (j Jobs) Pause(ctx context.Context, queue string) error {
+// PauseQueue stops a queue's jobs from starting. Running jobs finish, and enqueuing still works.
+func (j Jobs) PauseQueue(ctx context.Context, queue string) error {
 	return exec(ctx, j.scope, "select justpg.queue_pause($1::text)", queue)
 }
 
-// Resume lets a paused queue run again.
-func (j Jobs) Resume(ctx context.Context, queue string) error {
+// ResumeQueue lets a paused queue run again.
+func (j Jobs) ResumeQueue(ctx context.Context, queue string) error {
 	return exec(ctx, j.scope, "select justpg.queue_resume($1::text)", queue)
 }
 

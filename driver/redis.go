@@ -136,14 +136,14 @@ func sizeOfList(list [][]byte) (size int) {
 	return size
 }
 
-// WatchLists calls wake with the [ListSignal] of each list that appears, and with "" whenever it may
+// WatchLists calls wake with the [RedisListSignal] of each list that appears, and with "" whenever it may
 // have missed some. wake must not block.
 func (r Redis) WatchLists(wake func(signal string)) (stop func()) {
 	return r.core.listener.watch("justpg:lists", wake)
 }
 
-// ListSignal is how [Redis.WatchLists] names a key, in any database.
-func ListSignal(key []byte) string {
+// RedisListSignal is how [Redis.WatchLists] names a key, in any database.
+func RedisListSignal(key []byte) string {
 	sum := sha256.Sum256(key)
 	return hex.EncodeToString(sum[:8])
 }

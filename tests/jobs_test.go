@@ -213,7 +213,7 @@ func TestJobListsAndSettings(t *testing.T) {
 		Concurrency: 1, GroupConcurrency: 2, Rate: 3, RatePeriod: time.Minute, GroupRate: 4, GroupRatePeriod: time.Hour,
 		RateAlgorithm: "bucket", Backoff: time.Millisecond, MaxBackoff: time.Second, Retention: 48 * time.Hour,
 	}
-	testdb.Check(t, errors.Join(db.Jobs.ConfigureQueue(ctx, "a", config), db.Jobs.Pause(ctx, "a"), db.Jobs.Pause(ctx, "q"), db.Jobs.Resume(ctx, "q")))
+	testdb.Check(t, errors.Join(db.Jobs.ConfigureQueue(ctx, "a", config), db.Jobs.PauseQueue(ctx, "a"), db.Jobs.PauseQueue(ctx, "q"), db.Jobs.ResumeQueue(ctx, "q")))
 	testdb.Equal(t, testdb.Must(db.Jobs.Queues(ctx))(t), []driver.QueueInfo{{Queue: "a", Paused: true, QueueConfig: config}, {Queue: "q"}})
 
 	schedule := driver.Schedule{Name: "s", Cron: "@yearly", TimeZone: "Europe/Paris", Missed: driver.MissedAll, Queue: "q", Timeout: time.Minute}

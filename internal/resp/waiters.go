@@ -37,7 +37,7 @@ func (all *waiters) join(keys []driver.RedisKey) *waiter {
 		all.lines = map[lineName]*list.List{}
 	}
 	for _, key := range keys {
-		name := lineName{key.DB, driver.ListSignal(key.Key)}
+		name := lineName{key.DB, driver.RedisListSignal(key.Key)}
 		if all.lines[name] == nil {
 			all.lines[name] = list.New()
 		}
