@@ -33,7 +33,7 @@ var (
 		columns:    sessionColumns,
 		locks:      firstArgument,
 		idempotent: true,
-		serial:     true,
+		serial:     true, // Calls that wait share the next commit.
 	}
 )
 

@@ -65,10 +65,9 @@ begin
     algorithms := justpg._valid_array('algorithms', coalesce(algorithms, array_fill('fixed'::text, array[size])), size);
   end if;
 
-  -- Most batches have one limit, which is checked once. Bytes are compared, as = takes a year for 360 days.
-  if size > 0 and record_image_eq(row(maxes, periods, costs, algorithms), row(
-    array_fill(maxes[1], array[size]), array_fill(periods[1], array[size]),
-    array_fill(costs[1], array[size]), array_fill(algorithms[1], array[size])))
+  -- Most batches have one limit, which is checked once. Periods compare as bytes, as = takes a year for 360 days.
+  if size > 0 and maxes[1] = all(maxes) and costs[1] = all(costs) and algorithms[1] = all(algorithms)
+    and record_image_eq(row(periods), row(array_fill(periods[1], array[size])))
   then
     one_max := justpg._rl_amount('max', maxes[1]);
     one_cost := justpg._rl_amount('cost', costs[1]);
