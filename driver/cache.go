@@ -214,3 +214,6 @@ func notNil[S ~[]E, E any](slice S) S {
 	}
 	return slice
 }
+
+// clone copies a value, and never returns nil.
+func clone(value []byte) []byte { return append([]byte{}, value...) }

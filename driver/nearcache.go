@@ -157,12 +157,6 @@ func (n *nearCache) get(ctx context.Context, key string) (value string, found bo
 	return e.value, true, nil
 }
 
-func clone(value []byte) []byte {
-	copied := make([]byte, len(value))
-	copy(copied, value)
-	return copied
-}
-
 func (n *nearCache) run() {
 	defer n.entries.StopAllGoroutines()
 	s := scope{core: n.core}
