@@ -6,29 +6,31 @@ create or replace function justpg._job_archive(
 #variable_conflict use_variable
 declare
   now constant timestamptz := clock_timestamp();
+  places jsonb;
   moved record;
 begin
-  -- Neither an IN under an OR nor the full join can become a nested loop, whatever sizes the planner expects.
+  -- Where each lease's result and error are. A join would cost the jobs that have neither.
+  if results is not null or errors is not null then
+    select jsonb_object_agg(n.id::text || ':' || coalesce(n.token, 0)::text, n.place order by n.place desc) into places
+    from unnest(ids, tokens) with ordinality n (id, token, place);
+  end if;
+
+  -- An IN under an OR cannot become a nested loop, whatever sizes the planner expects.
   with gone as (
     delete from justpg._jobs j
     where j.id = any(ids)
       and (tokens is null or j.state = 'running' and (j.id, j.token) in (select unnest(ids), unnest(tokens)))
     returning j.*
-  ), noted as (
-    select distinct on (1, 2) n.id, coalesce(n.token, 0) as token, n.result, n.error
-    from (select unnest(ids) as id, unnest(tokens) as token, unnest(results) as result, unnest(errors) as error) n
-    where (results is not null or errors is not null) and (n.result is not null or n.error is not null)
   ), kept as (
     insert into justpg._finished_jobs (id, run_at, created_at, started_at, finished_at, timeout, state, rank, attempt,
       max_attempts, needs_success, queue, group_key, unique_key, payload, metadata, errors, result)
     select g.id, g.run_at, g.created_at, g.started_at, now, g.timeout, outcome, g.rank, g.attempt,
       g.max_attempts, g.needs_success, g.queue, g.group_key, g.unique_key, g.payload, g.metadata,
-      justpg._job_add_error(g.errors, g.attempt, g.error, now),
-      case when g.result is not null then justpg._valid_value('result', g.result) end
-    from (select g.*, n.result, n.error
-          from gone g full join noted n on n.id = g.id and n.token = case when tokens is null then 0 else g.token end
-          offset 0) g
-    where g.id is not null
+      justpg._job_add_error(g.errors, g.attempt, errors[g.place], now),
+      case when results[g.place] is not null then justpg._valid_value('result', results[g.place]) end
+    from (select g.*, case when places is not null then
+            (places ->> (g.id::text || ':' || case when tokens is null then 0 else g.token end::text))::integer end as place
+          from gone g) g
   )
   select coalesce(array_agg(g.id), '{}') as ids,
     array_agg(g.queue) filter (where g.holds) as queues,

@@ -2,7 +2,7 @@ create or replace function justpg.job_complete(id bigint, token bigint, result j
 returns boolean language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 begin
   return justpg._job_finish(array[justpg._required('id', id)], array[justpg._required('token', token)], 'completed',
-                            array[result], null) <> '{}';
+                            case when result is not null then array[result] end, null) <> '{}';
 end $$;
 
 comment on function justpg.job_complete is
