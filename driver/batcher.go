@@ -165,11 +165,12 @@ func (l *lane[Out]) leave(c *call[Out]) {
 
 // isDue says whether the queue should leave now. A further statement overlaps the client's work with
 // the server's, and is worth its fixed cost once it would carry half the callers, or a few dozen.
+// Many callers go in near thirds: with uneven statements, a core idles while the largest finishes.
 func (l *lane[Out]) isDue() bool {
 	if l.flights == 0 {
 		return len(l.queue) > 0
 	}
-	worthIt := max(2, min(l.callers/2, 32), l.flyingCalls/l.flights)
+	worthIt := max(2, min(l.callers/2, 32), l.callers*5/16)
 	return !l.op.serial && l.flights < maxFlights && len(l.queue) >= worthIt
 }
 
