@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"strconv"
 	"time"
-
-	"github.com/jackc/pgx/v5/pgconn"
 )
 
 // How long a statement waits for a locked row. All are far below deadlock_timeout, so a batch always
@@ -93,7 +91,7 @@ func (l *lane[Out]) send(ctx context.Context, calls []*call[Out], lockWait time.
 		case err == nil:
 			return nil
 		case l.core.ctx.Err() != nil:
-		case attempt == 3 || ctx.Err() != nil || sqlState(err) != "" || !(l.op.idempotent || pgconn.SafeToRetry(err)):
+		case ctx.Err() != nil || !mayResend(err, attempt, l.op.idempotent):
 			return err
 		}
 	}

@@ -2,7 +2,6 @@ package driver
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
@@ -17,7 +16,7 @@ const NoExpiry time.Duration = 0
 var (
 	cacheGet = &operation[[]byte]{
 		one:        "select justpg.cache_get_bytes($1::text)",
-		many:       "select justpg.cache_values($1::text[])",
+		many:       "select justpg.cache_get_each($1::text[])",
 		idempotent: true,
 	}
 	cacheGetMany   = &operation[[][]byte]{one: cacheGet.many, many: cacheGet.many, lists: true, columns: appendRow, idempotent: true}
@@ -33,12 +32,12 @@ var (
 	}
 	cacheAdd = &operation[bool]{
 		one:   "select justpg.cache_add_bytes($1::text, $2::bytea, $3::interval)",
-		many:  "select justpg.cache_add_many($1::text[], $2::bytea[], $3::interval[])",
+		many:  "select justpg.cache_add_each($1::text[], $2::bytea[], $3::interval[])",
 		locks: firstArgument,
 	}
 	cacheIncr = &operation[int64]{
 		one:   "select justpg.cache_incr($1::text, $2::bigint, $3::interval)",
-		many:  "select justpg.cache_incr_many($1::text[], $2::bigint[], $3::interval[])",
+		many:  "select justpg.cache_incr_each($1::text[], $2::bigint[], $3::interval[])",
 		locks: firstArgument,
 	}
 	cacheSetTagged = &operation[none]{
@@ -90,7 +89,7 @@ func getAs[V string | []byte](ctx context.Context, c Cache, key string) (value V
 
 // GetMany returns the values of those keys that are in the cache.
 func (c Cache) GetMany(ctx context.Context, keys ...string) (map[string][]byte, error) {
-	values, err := cacheGetMany.call(ctx, c.scope, append([]string{}, keys...))
+	values, err := cacheGetMany.call(ctx, c.scope, clone(keys))
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +109,7 @@ func (c Cache) GetMany(ctx context.Context, keys ...string) (map[string][]byte, 
 func (c Cache) Set(ctx context.Context, key string, value []byte, ttl time.Duration, tags ...string) error {
 	defer c.wroteKeys(ctx, key)
 	if len(tags) > 0 {
-		_, err := cacheSetTagged.call(ctx, c.scope, key, notNil(value), nullIfZero(ttl), slices.Clone(tags))
+		_, err := cacheSetTagged.call(ctx, c.scope, key, notNil(value), nullIfZero(ttl), clone(tags))
 		return err
 	}
 	_, err := cacheSet.call(ctx, c.scope, key, notNil(value), nullIfZero(ttl))
@@ -124,7 +123,7 @@ func (c Cache) SetMany(ctx context.Context, values map[string][]byte, ttl time.D
 		keys, ordered = append(keys, key), append(ordered, clone(value))
 	}
 	defer c.wroteKeys(ctx, keys...)
-	_, err := cacheSetMany.call(ctx, c.scope, keys, ordered, nullIfZero(ttl), append([]string{}, tags...))
+	_, err := cacheSetMany.call(ctx, c.scope, keys, ordered, nullIfZero(ttl), clone(tags))
 	return err
 }
 
@@ -132,7 +131,7 @@ func (c Cache) SetMany(ctx context.Context, values map[string][]byte, ttl time.D
 func (c Cache) Add(ctx context.Context, key string, value []byte, ttl time.Duration, tags ...string) (bool, error) {
 	defer c.wroteKeys(ctx, key)
 	if len(tags) > 0 {
-		return cacheAddTagged.call(ctx, c.scope, key, notNil(value), nullIfZero(ttl), slices.Clone(tags))
+		return cacheAddTagged.call(ctx, c.scope, key, notNil(value), nullIfZero(ttl), clone(tags))
 	}
 	return cacheAdd.call(ctx, c.scope, key, notNil(value), nullIfZero(ttl))
 }
@@ -216,4 +215,4 @@ func notNil[S ~[]E, E any](slice S) S {
 }
 
 // clone copies a value, and never returns nil.
-func clone(value []byte) []byte { return append([]byte{}, value...) }
+func clone[S ~[]E, E any](slice S) S { return append(S{}, slice...) }

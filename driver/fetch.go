@@ -55,7 +55,7 @@ func (c Cache) Fetch(ctx context.Context, key string, ttl time.Duration, load fu
 // loadThrough waits until the key has a value or this caller holds its claim.
 func (c Cache) loadThrough(ctx context.Context, key string, ttl time.Duration, load func(context.Context) ([]byte, error), tags []string) ([]byte, error) {
 	for wait := time.Millisecond; ; wait = min(2*wait, maxClaimPoll) {
-		token, err := c.claim(ctx, key, append([]string{}, tags...))
+		token, err := c.claim(ctx, key, clone(tags))
 		if err != nil {
 			return nil, err
 		}

@@ -60,12 +60,17 @@ func (s scope) query(ctx context.Context, sql string, args []any, forget func(),
 	for attempt := 1; ; attempt++ {
 		err := s.core.queryPool(ctx, sql, args, each)
 		lostRace := sqlState(err) == "40001" || sqlState(err) == "40P01"
-		if !(lostRace && attempt < 20 || pgconn.SafeToRetry(err) && attempt < 3) ||
+		if !(lostRace && attempt < 20 || mayResend(err, attempt, false)) ||
 			!sleep(ctx, rand.N(time.Duration(attempt)*time.Millisecond)) {
 			return classify(err)
 		}
 		forget()
 	}
+}
+
+// mayResend says whether a statement whose connection failed can be sent again.
+func mayResend(err error, attempt int, idempotent bool) bool {
+	return attempt < 3 && sqlState(err) == "" && (idempotent || pgconn.SafeToRetry(err))
 }
 
 // columns lists where a row's columns go. nil stands for a single column, scanned into the value itself.

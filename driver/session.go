@@ -103,7 +103,7 @@ func (s Sessions) Update(ctx context.Context, token string, patch any, remove ..
 	if err != nil {
 		return false, err
 	}
-	return sessionUpdate.call(ctx, s.scope, sendable(token), string(object), append([]string{}, remove...))
+	return sessionUpdate.call(ctx, s.scope, sendable(token), string(object), clone(remove))
 }
 
 // Rotate moves a session to a new token and ends the old one. With a userID it is a login: MaxAge

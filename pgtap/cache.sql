@@ -52,18 +52,18 @@ select ok(cache_expires_at('windowed') < now() + '2 min', 'which gets it');
 select cache_set('max', '9223372036854775807'), cache_set('padded', ' 1');
 select throws_ok($$select cache_incr('max')$$, '22023', null, 'overflow is refused');
 select throws_ok($$select cache_incr('padded')$$, '22023', null, 'so is a value that is not an integer');
-select results_eq($$select cache_incr_many('{y,x,y}', '{1,5,2}', '{null,null,null}')$$, '{1,5,3}'::bigint[], 'incr_many answers in order');
-select results_eq($$select cache_incr_many('{y,w,y,w,y}', '{-1,7,10,-7,0}', '{null,1 hour,1 hour,null,null}')$$, '{2,7,12,0,12}'::bigint[],
+select results_eq($$select cache_incr_each('{y,x,y}', '{1,5,2}', '{null,null,null}')$$, '{1,5,3}'::bigint[], 'incr_many answers in order');
+select results_eq($$select cache_incr_each('{y,w,y,w,y}', '{-1,7,10,-7,0}', '{null,1 hour,1 hour,null,null}')$$, '{2,7,12,0,12}'::bigint[],
   'as one call after another would');
 select ok(cache_expires_at('y') = 'infinity' and cache_expires_at('w') < 'infinity', 'and only the call that makes a key gives it a ttl');
-select throws_ok($$select cache_incr_many('{y,y}', '{1,1}', '{null,-1 hour}')$$, '22023');
-select throws_ok($$select cache_incr_many('{y,y}', '{1,null}', '{null,null}')$$, '22004');
-select results_eq($$select cache_add_many('{q,p,q}', '{1,2,3}', '{null,null,null}')$$, '{t,t,f}'::boolean[], 'so does add_many');
+select throws_ok($$select cache_incr_each('{y,y}', '{1,1}', '{null,-1 hour}')$$, '22023');
+select throws_ok($$select cache_incr_each('{y,y}', '{1,null}', '{null,null}')$$, '22004');
+select results_eq($$select cache_add_each('{q,p,q}', '{1,2,3}', '{null,null,null}')$$, '{t,t,f}'::boolean[], 'so does add_many');
 
 -- Many
 select cache_set_many('{b,a,b}', '{1,2,3}');
 select results_eq($$select * from cache_get_many('{b,nope,a}')$$, $$values ('b', '3'), ('a', '2')$$, 'the last value wins; misses are left out');
-select results_eq($$select cache_values('{b,nope}')$$, $$values ('3'::bytea), (null)$$, 'cache_values keeps positions');
+select results_eq($$select cache_get_each('{b,nope}')$$, $$values ('3'::bytea), (null)$$, 'cache_get_each keeps positions');
 select is(cache_delete_many('{a,a,b,nope}'), 2::bigint, 'delete_many counts each key once');
 select is_empty($$select * from cache_get_many('{a,b}')$$, 'and removes them');
 select lives_ok($$select cache_set_many('{}', '{}'), cache_delete_many('{}')$$, 'empty arrays do nothing');

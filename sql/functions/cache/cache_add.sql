@@ -16,7 +16,7 @@ returns boolean language sql as $$ select justpg.cache_add(key, value::text, ttl
 create or replace function justpg.cache_add(key text, value jsonb, ttl interval default '1 hour', tags text[] default '{}')
 returns boolean language sql as $$ select justpg.cache_add(key, value::text, ttl, tags) $$;
 
-create or replace function justpg.cache_add_many(keys text[], "values" bytea[], ttls interval[])
+create or replace function justpg.cache_add_each(keys text[], "values" bytea[], ttls interval[])
 returns setof boolean language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 begin
   keys := justpg._valid_array('keys', keys);
@@ -35,4 +35,4 @@ comment on function justpg.cache_add(text, text, interval, text[]) is
 comment on function justpg.cache_add(text, json, interval, text[]) is 'Adds JSON as its text.';
 comment on function justpg.cache_add(text, jsonb, interval, text[]) is 'Adds JSON as its text.';
 comment on function justpg.cache_add_bytes is 'cache_add for any bytes.';
-comment on function justpg.cache_add_many is 'cache_add_bytes for each key, with one answer for each in order.';
+comment on function justpg.cache_add_each is 'cache_add_bytes for each key, with one answer for each in order.';

@@ -12,7 +12,7 @@ returns text language sql stable as $$
   select pg_catalog.convert_from(justpg.cache_get_bytes(key), 'UTF8')
 $$;
 
-create or replace function justpg.cache_values(keys text[])
+create or replace function justpg.cache_get_each(keys text[])
 returns setof bytea language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 begin
   keys := justpg._valid_array('keys', keys);
@@ -23,7 +23,7 @@ end $$;
 
 create or replace function justpg.cache_get_bytes_many(keys text[])
 returns table (key text, value bytea) language sql stable as $$
-  select * from rows from (pg_catalog.unnest(keys), justpg.cache_values(keys)) e(key, value) where e.value is not null
+  select * from rows from (pg_catalog.unnest(keys), justpg.cache_get_each(keys)) e(key, value) where e.value is not null
 $$;
 
 create or replace function justpg.cache_get_many(keys text[])
@@ -35,4 +35,4 @@ comment on function justpg.cache_get is 'The value at key, or NULL on a miss. Ne
 comment on function justpg.cache_get_bytes is 'cache_get for a value that may not be text.';
 comment on function justpg.cache_get_many is 'A row for each of keys that is in the cache, in the order given.';
 comment on function justpg.cache_get_bytes_many is 'cache_get_many for values that may not be text.';
-comment on function justpg.cache_values is 'One row for each of keys, in order: its value, or NULL on a miss.';
+comment on function justpg.cache_get_each is 'One row for each of keys, in order: its value, or NULL on a miss.';

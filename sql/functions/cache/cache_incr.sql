@@ -5,7 +5,7 @@ begin
                           justpg._expiry(clock_timestamp(), ttl));
 end $$;
 
-create or replace function justpg.cache_incr_many(keys text[], deltas bigint[], ttls interval[])
+create or replace function justpg.cache_incr_each(keys text[], deltas bigint[], ttls interval[])
 returns setof bigint language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 begin
   keys := justpg._valid_array('keys', keys);
@@ -27,4 +27,4 @@ end $$;
 
 comment on function justpg.cache_incr is
   'Adds delta to the integer at key and returns the sum. A missing key counts from 0 and gets ttl; a present one keeps its expiry.';
-comment on function justpg.cache_incr_many is 'cache_incr for each key, with one answer for each in order.';
+comment on function justpg.cache_incr_each is 'cache_incr for each key, with one answer for each in order.';

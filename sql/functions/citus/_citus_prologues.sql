@@ -6,9 +6,9 @@ returns table (function_name name, prologue text) language sql immutable as $pro
   raise exception 'justpg: near caches do not work on Citus, whose workers cannot tell them of changes' using errcode = '0A000';$$),
 
   -- These go through their keys in key order, and batches on Citus lock shard by shard.
-  ('cache_add_many', $$
+  ('cache_add_each', $$
   perform justpg._citus_hold_cache_keys(keys);$$),
-  ('cache_incr_many', $$
+  ('cache_incr_each', $$
   perform justpg._citus_hold_cache_keys(keys);$$),
 
   -- See _citus_sees_collection. Above READ COMMITTED a writer's snapshot can be too old as well.

@@ -52,7 +52,7 @@ begin
   return (select e.value from justpg._citus_read_keys(-1::smallint, array[justpg._key_bytes(cache_get_bytes.key)]) e);
 end $$;
 
-create or replace function justpg.cache_values(keys text[])
+create or replace function justpg.cache_get_each(keys text[])
 returns setof bytea language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 begin
   return query select e.value from justpg._citus_read_keys(-1::smallint, justpg._citus_key_bytes(keys)) e;
