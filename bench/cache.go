@@ -46,7 +46,10 @@ var _ = register(
 			for _, client := range c.sets() {
 				sides = append(sides, e.latency(client.name+" set", client.do))
 			}
-			return sides
+			pool := e.pool(1)
+			return append(sides, e.latency("floor get", func(ctx context.Context, r *rand.Rand) error {
+				return pool.QueryRow(ctx, "select recipe_get($1)", c.key(r)).Scan(new([]byte))
+			}))
 		},
 	},
 	row{
@@ -57,6 +60,7 @@ var _ = register(
 			fillPostgres(e, keys)
 			return []side{
 				e.pgbench("cache_get", "cache_get", keys), e.pgbench("recipe get", "cache_get_recipe", keys),
+				e.pgbench("floor get", "cache_get_floor", keys),
 				e.pgbench("cache_set", "cache_set", keys), e.pgbench("recipe set", "cache_set_recipe", keys),
 			}
 		},
@@ -129,6 +133,16 @@ type caches struct {
 const recipeCache = `create unlogged table recipe_cache (key text primary key, value jsonb not null, expires_at timestamptz not null);
 	create index on recipe_cache (expires_at)`
 
+// floorGet is the least that a function could do: the recipe's statement, with no check and no invalidation.
+const floorGet = `create function recipe_get(wanted text) returns jsonb language plpgsql stable security definer
+	set search_path = pg_catalog, pg_temp as $$
+	declare
+		found_value jsonb;
+	begin
+		select value into found_value from public.recipe_cache where key = wanted and expires_at > now();
+		return found_value;
+	end $$`
+
 func fillCache(e *env, keys int) {
 	e.sql(`select justpg.configure('cache_max_size', '64 GB')`,
 		fmt.Sprintf(`select justpg.cache_set_many(array_agg('key-' || n), array_agg('%s'::text))
@@ -138,7 +152,7 @@ func fillCache(e *env, keys int) {
 
 // fillPostgres stores the same keys in justpg and in the recipe's table.
 func fillPostgres(e *env, keys int) {
-	e.sql(recipeCache,
+	e.sql(recipeCache, floorGet,
 		fmt.Sprintf(`insert into recipe_cache select 'key-' || n, '%s', now() + '1 hour' from generate_series(0, %d - 1) n`, cacheValue, keys))
 	fillCache(e, keys)
 }

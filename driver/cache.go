@@ -214,5 +214,5 @@ func notNil[S ~[]E, E any](slice S) S {
 	return slice
 }
 
-// clone copies a value, and never returns nil.
+// clone copies a slice, and never returns nil.
 func clone[S ~[]E, E any](slice S) S { return append(S{}, slice...) }

@@ -1,0 +1,2 @@
+\set n random(0, :keys - 1)
+select recipe_get('key-' || :n);
