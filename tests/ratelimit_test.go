@@ -196,8 +196,8 @@ func TestRateLimitMergedEqualsOneByOne(t *testing.T) {
 			periods = append(periods, []time.Duration{1000, 9973}[random.IntN(2)]*time.Microsecond)
 			algorithms = append(algorithms, string(rateAlgorithms[random.IntN(3)]))
 		}
-		if shape := random.IntN(4); shape > 0 {
-			// Each key has one limit: the same for all, over old keys or mostly new ones, or a limit of its own.
+		if shape := random.IntN(5); shape > 0 {
+			// Each key has one limit: the same for all, over old keys, new ones or a single one, or a limit of its own.
 			for i := range keys {
 				like := 0
 				switch shape {
@@ -205,6 +205,8 @@ func TestRateLimitMergedEqualsOneByOne(t *testing.T) {
 					keys[i] = fmt.Sprint(now, "-", random.IntN(80))
 				case 3:
 					like = slices.Index(keys, keys[i])
+				case 4:
+					keys[i] = keys[0]
 				}
 				maxes[i], periods[i], costs[i], algorithms[i] = maxes[like], periods[like], costs[like], algorithms[like]
 			}

@@ -54,9 +54,13 @@ declare
   now bigint := justpg._rl_micros(clock_timestamp());
   spans bigint[];
   kinds "char"[];
+  span bigint;
+  kind "char";
   one_max bigint;
   one_cost bigint;
   first_state justpg._rl_state;
+  latest justpg._rl_state;
+  stored record;
 begin
   if (size = all(array[cardinality(maxes), cardinality(periods), cardinality(costs), cardinality(algorithms)])) is not true then
     maxes := justpg._valid_array('maxes', maxes, size);
@@ -71,12 +75,27 @@ begin
   then
     one_max := justpg._rl_amount('max', maxes[1]);
     one_cost := justpg._rl_amount('cost', costs[1]);
-    spans := array_fill(justpg._rl_period(periods[1]), array[size]);
-    kinds := array_fill(justpg._rl_algorithm(algorithms[1]), array[size]);
-    if keys[1] <> keys[size] then
-      -- The upsert wants a new row's state even for rows that exist.
-      first_state := justpg._rl_apply(null, kinds[1], spans[1], one_max, one_cost, 1, now);
+    span := justpg._rl_period(periods[1]);
+    kind := justpg._rl_algorithm(algorithms[1]);
+
+    -- Batches on one key wait for each other, so they skip the sorting and grouping below.
+    if keys[1] collate "C" = all(keys) then
+      insert into justpg._rate_limits as l (key, period, algorithm, sweep_at, state)
+      values (justpg._valid_key('key', keys[1]), span, kind, now + span,
+        justpg._rl_apply(null, kind, span, one_max, one_cost, size, now))
+      on conflict on constraint _rate_limits_pkey do update
+      set padding = null, state = justpg._rl_apply(l.state, kind, span, one_max, one_cost, size, now)
+      returning l.state into stored;
+      latest := stored.state;
+      return query select a.allowed, a.remaining, a.retry_after, a.reset_after
+      from justpg._rl_answers(latest, kind, span, one_max, one_cost, size) a;
+      return;
     end if;
+
+    spans := array_fill(span, array[size]);
+    kinds := array_fill(kind, array[size]);
+    -- The upsert wants a new row's state even for rows that exist.
+    first_state := justpg._rl_apply(null, kind, span, one_max, one_cost, 1, now);
   elsif exists (
     select from (select distinct c.key, c.period, c.algorithm, c.max, c.cost
                  from justpg._rl_calls(keys, maxes, periods, costs, algorithms) c) c
@@ -107,20 +126,11 @@ begin
     on conflict on constraint _rate_limits_pkey do update
     set padding = null, max = excluded.max, cost = excluded.cost, places = excluded.places, state = justpg._rl_apply(
       l.state, l.algorithm, l.period, excluded.max, excluded.cost, cardinality(excluded.places), now)
-    returning l.places, l.cost, (l.state).granted, (l.state).slack, justpg._rl_remaining(l.state, l.max) as last_remaining,
-      justpg._rl_retry_after(l.state, (l.state).granted = cardinality(l.places)) as wait,
-      justpg._rl_reset_after(l.state) as last_reset
+    returning l.state, l.algorithm, l.period, l.max, l.cost, l.places
   )
-  -- A hit's answer must not show the effect of those that were granted after it.
-  select t.turn <= t.granted,
-    t.last_remaining + greatest(t.granted - t.turn, 0) * t.cost,
-    case when t.turn <= t.granted then interval '0' else t.wait end,
-    case when t.turn < t.granted and kinds[t.places[1]] = 'b'
-      then t.last_reset - interval '1 microsecond'
-        * justpg._rl_mul_div((t.granted - t.turn) * t.cost, spans[t.places[1]], t.slack, maxes[t.places[1]])
-      else t.last_reset end
-  from (select w.*, generate_series(1, cardinality(w.places)) as turn from written w) t
-  order by t.places[t.turn];
+  select a.allowed, a.remaining, a.retry_after, a.reset_after
+  from written w, justpg._rl_answers(w.state, w.algorithm, w.period, w.max, w.cost, cardinality(w.places)) a
+  order by w.places[a.turn];
 end
 $$;
 
