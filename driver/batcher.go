@@ -40,7 +40,7 @@ type flight struct {
 }
 
 // A lane merges the calls of one operation. Calls queue while a statement is in flight and leave
-// together as the next one. Nothing waits for a timer, so a lone caller goes straight through.
+// together as the next one. Outside a [rush] nothing waits for a timer, so a lone caller goes straight through.
 type lane[Out any] struct {
 	core      *core
 	op        *operation[Out]
@@ -55,6 +55,7 @@ type lane[Out any] struct {
 	lastBatch   int
 	// callers is the recent peak of calls under way at once.
 	callers int
+	rush    rush
 	// era counts the times that stalled flights were written off.
 	era   int
 	stall *time.Timer
@@ -95,7 +96,11 @@ func (l *lane[Out]) call(ctx context.Context, args []any, size int) (Out, error)
 	case !l.merges() || c.size > maxMergedCallBytes:
 		l.mu.Unlock()
 		l.sendAlone(c)
-	case l.flights == 0 && len(l.queue) == 0 && l.lastBatch > 1:
+	case l.flights > 0 || len(l.queue) > 0 || l.quorum() > 1:
+		l.enqueue(c)
+		l.launchIfDue()
+		l.mu.Unlock()
+	case l.lastBatch > 1:
 		// The callers who were just answered with this one are about to call again: let them run first.
 		l.flights++
 		l.enqueue(c)
@@ -103,17 +108,13 @@ func (l *lane[Out]) call(ctx context.Context, args []any, size int) (Out, error)
 		l.mu.Unlock()
 		runtime.Gosched()
 		l.land(era, 0)
-	case l.flights == 0 && len(l.queue) == 0:
+	default:
 		l.flights++
 		l.flyingCalls++
 		era := l.era
 		l.mu.Unlock()
 		l.sendAlone(c)
 		l.land(era, 1)
-	default:
-		l.enqueue(c)
-		l.launchIfDue()
-		l.mu.Unlock()
 	}
 	return l.await(c)
 }
@@ -168,9 +169,12 @@ func (l *lane[Out]) leave(c *call[Out]) {
 // Many callers go in near thirds: with uneven statements, a core idles while the largest finishes.
 func (l *lane[Out]) isDue() bool {
 	if l.flights == 0 {
-		return len(l.queue) > 0
+		return len(l.queue) >= l.quorum()
 	}
 	worthIt := max(2, min(l.callers/2, 32), l.callers*5/16)
+	if l.quorum() > 1 {
+		worthIt = max(worthIt, rushOverflow)
+	}
 	return !l.op.serial && l.flights < maxFlights && len(l.queue) >= worthIt
 }
 
@@ -185,6 +189,7 @@ func (l *lane[Out]) launchIfDue() {
 		l.flights++
 		l.flyingCalls += len(calls)
 		l.lastBatch = len(calls)
+		l.rush.noteStatement()
 		l.callers -= l.callers/16 + 1
 		if !l.core.spawn(func() {
 			err := l.sendForAll(calls, batchLockWait)
@@ -196,6 +201,7 @@ func (l *lane[Out]) launchIfDue() {
 			finishAll(calls, ErrClosed)
 		}
 	}
+	l.limitWait()
 }
 
 // take removes the next batch from a queue.

@@ -31,6 +31,8 @@ type operation[Out any] struct {
 	lists bool
 	// serial keeps to one statement at a time, for calls that mostly want the same rows.
 	serial bool
+	// remote marks cheap calls that are made for clients across a network. See [rush].
+	remote bool
 }
 
 // none is the result of an operation that returns nothing.

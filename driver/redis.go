@@ -62,9 +62,9 @@ func newRedisStrings() (gets map[int16]*operation[[][]byte], sets map[int16]*ope
 	gets, sets = map[int16]*operation[[][]byte]{}, map[int16]*operation[none]{}
 	for db := int16(CacheDB); db <= MaxDB; db++ {
 		get := fmt.Sprintf("select justpg.redis_get($1::bytea[], %d)", db)
-		gets[db] = &operation[[][]byte]{one: get, many: get, lists: true, columns: appendRow, idempotent: true}
+		gets[db] = &operation[[][]byte]{one: get, many: get, lists: true, columns: appendRow, idempotent: true, remote: true}
 		set := fmt.Sprintf("select justpg.redis_set($1::bytea[], $2::bytea[], $3::bigint[], %d)", db)
-		sets[db] = &operation[none]{one: set, many: set, lists: true,
+		sets[db] = &operation[none]{one: set, many: set, lists: true, remote: true,
 			locks: func(args []any) string { return onlyKey(args[0].([][]byte)) }}
 	}
 	return gets, sets
