@@ -1,26 +1,28 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
+	"runtime"
 	"strconv"
+	"strings"
 
-	"github.com/justpg/justpg/internal/resp"
+	"github.com/justpg/justpg/internal/pgserver"
 )
 
 var _ = register(
 	row{
 		name: "redis-cache", about: "redis-benchmark, 50 clients, on the cache database", unit: perSecond,
 		targets: []target{{"justpg GET", "Redis GET", 0.5}, {"justpg SET", "Redis SET", 0.4}},
-		setup:   func(e *env) []side { return e.redisBenchmarks(new(0), e.redis(), 1, "SET", "GET") },
+		setup:   func(e *env) []side { return e.redisBenchmarks(onCache, e.redis(), 1, "SET", "GET") },
 	},
 	row{
 		name: "redis-pipelined", about: "redis-benchmark, 50 clients with pipelines of 16, on the cache database", unit: perSecond,
-		setup: func(e *env) []side { return e.redisBenchmarks(new(0), e.redis(), 16, "SET", "GET") },
+		setup: func(e *env) []side { return e.redisBenchmarks(onCache, e.redis(), 16, "SET", "GET") },
 	},
 	row{
 		name: "redis-durable", about: "redis-benchmark, 50 clients, on a durable database; Redis at appendfsync always", unit: perSecond,
@@ -29,27 +31,62 @@ var _ = register(
 			return e.redisBenchmarks(nil, peer, 1, "SET", "GET", "INCR", "LPUSH", "HSET", "ZADD")
 		},
 	},
+	row{
+		name: "redis-idle-clients", about: "resident memory with 1,000 idle Redis clients, after a burst of load", unit: "MB",
+		targets: []target{{peer: "allowed", ratio: 1}}, setup: redisIdleClients,
+	},
 )
 
-// serveRedis is what "justpg serve --redis" runs. It returns the address.
-func (e *env) serveRedis(cacheDB *int) string {
-	db, listener := e.justpg(), must(net.Listen("tcp", "127.0.0.1:0"))
-	ctx, stop := context.WithCancel(e.ctx)
-	served := make(chan error, 1)
-	go func() { served <- resp.Serve(ctx, db, listener, resp.Config{CacheDB: cacheDB}) }()
+var onCache = []string{"--cache-db", "0"}
+
+// serveRedis builds and starts "justpg serve --redis". It returns the address and the process id.
+func (e *env) serveRedis(flags ...string) (address string, pid int) {
+	_, thisFile, _, _ := runtime.Caller(0)
+	root := filepath.Dir(filepath.Dir(thisFile))
+	build := exec.CommandContext(e.ctx, "go", "build", "-C", root, "-o", "bin/justpg", "./cmd/justpg")
+	build.Stderr = os.Stderr
+	check(build.Run())
+
+	address = fmt.Sprint("127.0.0.1:", must(pgserver.FreePort()))
+	server := exec.CommandContext(e.ctx, filepath.Join(root, "bin/justpg"),
+		append([]string{"serve", "--database-url", e.database(), "--http", "127.0.0.1:0", "--redis", address}, flags...)...)
+	var log strings.Builder
+	server.Stderr = &log
+	check(server.Start())
 	e.onClose(func() {
-		stop()
-		if err := <-served; err != nil {
-			fmt.Fprintln(os.Stderr, "bench: serving Redis clients:", err)
+		_ = server.Process.Signal(os.Interrupt)
+		if err := server.Wait(); err != nil {
+			fmt.Fprintf(os.Stderr, "bench: justpg serve: %v\n%s", err, &log)
 		}
 	})
-	return listener.Addr().String()
+	check(awaitListener(address))
+	return address, server.Process.Pid
+}
+
+// redisIdleClients measures a server that has been busy, so that its heap has grown as far as it will.
+func redisIdleClients(e *env) []side {
+	const clients = 1000
+	address, pid := e.serveRedis(onCache...)
+	pool := e.goRedis(address, clients)
+	for range clients {
+		check(pool.Conn().Set(e.ctx, "key", cacheValue, 0).Err())
+	}
+	return []side{
+		{"justpg serve", func() (float64, error) {
+			must(e.redisBenchmark(address, "SET", clients, 16, 100_000))
+			resident := must(exec.CommandContext(e.ctx, "ps", "-o", "rss=", "-p", strconv.Itoa(pid)).Output())
+			kibibytes, err := strconv.ParseFloat(strings.TrimSpace(string(resident)), 64)
+			return kibibytes * 1024 / 1e6, err
+		}},
+		{"allowed", func() (float64, error) { return 100, nil }},
+	}
 }
 
 // redisBenchmarks runs each test on justpg and on peer, over 100,000 keys of 100 bytes that both already hold.
-func (e *env) redisBenchmarks(cacheDB *int, peer string, pipeline int, tests ...string) (sides []side) {
+func (e *env) redisBenchmarks(flags []string, peer string, pipeline int, tests ...string) (sides []side) {
 	keys := e.scaled(100_000)
-	servers := [][2]string{{"justpg", e.serveRedis(cacheDB)}, {"Redis", peer}}
+	ours, _ := e.serveRedis(flags...)
+	servers := [][2]string{{"justpg", ours}, {"Redis", peer}}
 	for _, server := range servers {
 		pipe := e.goRedis(server[1], 1).Pipeline()
 		for i := range keys {

@@ -63,13 +63,20 @@ func startRedis(ctx context.Context, settings ...string) (address string, stop f
 		_ = os.RemoveAll(dir)
 	}
 	address = fmt.Sprintf("127.0.0.1:%d", port)
+	if err := awaitListener(address); err != nil {
+		stop()
+		return "", nil, fmt.Errorf("redis-server did not start: %w", err)
+	}
+	return address, stop, nil
+}
+
+func awaitListener(address string) (err error) {
 	for range 500 {
 		var conn net.Conn
 		if conn, err = net.Dial("tcp", address); err == nil {
-			return address, stop, conn.Close()
+			return conn.Close()
 		}
 		time.Sleep(10 * time.Millisecond)
 	}
-	stop()
-	return "", nil, fmt.Errorf("redis-server did not start: %w", err)
+	return err
 }

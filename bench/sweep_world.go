@@ -85,7 +85,7 @@ func newWorld(e *env, unrelated int) *world {
 
 // prepareRedis stores the same keys in justpg and in its peers.
 func (w *world) prepareRedis() {
-	ours := w.serveRedis(new(1))
+	ours, _ := w.serveRedis("--cache-db", "1")
 	for server, address := range map[redisServer]string{
 		{false, true}: ours, {false, false}: ours,
 		{true, true}: w.redis(), {true, false}: w.redis("--appendonly", "yes", "--appendfsync", "always"),
