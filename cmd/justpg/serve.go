@@ -9,6 +9,7 @@ import (
 
 	"github.com/justpg/justpg/driver"
 	"github.com/justpg/justpg/driver/metrics"
+	"github.com/justpg/justpg/internal/directio"
 )
 
 type serveCommand struct {
@@ -26,7 +27,8 @@ func (c serveCommand) Validate() error { return errors.Join(c.checkHTTP(), c.che
 
 func (c serveCommand) Run(ctx context.Context, target database) error {
 	observer := metrics.NewObserver()
-	db, err := target.openAt(ctx, target.URL, driver.WithListenerURL(c.ListenerURL), driver.WithObserver(observer))
+	db, err := target.openAt(ctx, target.URL, driver.WithListenerURL(c.ListenerURL), driver.WithObserver(observer),
+		driver.WithConnWrapper(directio.Wrap))
 	if err != nil {
 		return unlessStopped(ctx, err)
 	}

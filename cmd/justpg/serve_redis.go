@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"runtime"
 	"strings"
 
 	"github.com/justpg/justpg/driver"
@@ -77,5 +78,7 @@ func (f redisFlags) serveRedis(ctx context.Context, db *driver.DB) error {
 		scheme, listener = "rediss", tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}})
 	}
 	slog.Info("justpg: serving the Redis protocol at " + scheme + "://" + listener.Addr().String())
+	// Never touched, so it takes no memory. It keeps so small a heap from being collected dozens of times a second.
+	defer runtime.KeepAlive(make([]byte, 16<<20))
 	return resp.Serve(ctx, db, listener, f.redisConfig())
 }

@@ -20,8 +20,10 @@ var (
 )
 
 const (
-	readBufferBytes = 16 << 10
-	maxLineBytes    = 64 << 10
+	// A client has the first size of buffer until it sends much at once, which most never do.
+	firstBufferBytes = 2 << 10
+	readBufferBytes  = 16 << 10
+	maxLineBytes     = 64 << 10
 )
 
 // A protocolError is input after which the next command's start cannot be found.

@@ -27,6 +27,7 @@ type session struct {
 	// closing ends the session once out has been sent.
 	closing       bool
 	authenticated bool
+	sendsMuch     bool
 
 	// writing guards the socket's writes, and all that the subscriber's goroutine reads.
 	writing    sync.Mutex
@@ -55,8 +56,11 @@ func (s *session) run() {
 		s.stopSubscriber()
 		s.cancelDeadline()
 	}()
-	in := bufio.NewReaderSize(s, readBufferBytes)
+	in := bufio.NewReaderSize(s, firstBufferBytes)
 	for !s.closing {
+		if s.sendsMuch {
+			in = bufio.NewReaderSize(in, readBufferBytes) // It returns in, if that is large enough.
+		}
 		limit := usualLimits
 		if !s.authenticated {
 			limit = strangerLimits
@@ -82,7 +86,9 @@ func (s *session) Read(p []byte) (int, error) {
 	if s.flush(); s.closing || s.stopping.Err() != nil {
 		return 0, io.EOF
 	}
-	return s.socket.Read(p)
+	n, err := s.socket.Read(p)
+	s.sendsMuch = n >= firstBufferBytes/2
+	return n, err
 }
 
 func (s *session) handle(words [][]byte) {
