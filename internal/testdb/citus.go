@@ -89,8 +89,13 @@ func (c cluster) createDatabase(template string) (name string, drop func() error
 	return name, drop, c.everywhere("", "create database "+name+" template "+template)
 }
 
+// Adding a worker rewrites its roles, which two databases cannot do at once.
+var addingWorkers sync.Mutex
+
 // citusTemplate makes a database that spans the cluster, and runs statements on its coordinator.
 func citusTemplate(statements ...string) (string, error) {
+	addingWorkers.Lock()
+	defer addingWorkers.Unlock()
 	c, err := findCluster()
 	if err != nil {
 		return "", err

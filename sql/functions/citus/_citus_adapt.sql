@@ -2,7 +2,7 @@
 create or replace function justpg._citus_adapt()
 returns void language plpgsql set client_min_messages = error as $adapt$
 declare
-  sharded constant text := 'justpg[.]_(keyspace|cache|durable_keys|live_cache|live_durable|rate_limits|sessions)[[:>:]]';
+  sharded constant text := 'justpg[.]_(keyspace|cache|durable_keys|live_cache|live_entries|live_durable|rate_limits|sessions)[[:>:]]';
   adapted constant text := E'\nbegin -- Adapted to Citus.';
   -- Functions and views that take the place of those of the same name, and their helpers.
   forms text[] := array[$forms$
