@@ -108,6 +108,31 @@ func TestTheCommand(t *testing.T) {
 			"Already in justpg, and kept 0 Expired or deleted meanwhile 0 Skipped 1")
 	})
 
+	t.Run("imports with progress and JSON", func(t *testing.T) {
+		source := realRedis(t)
+		c := dial(t, source)
+		c.expect("select 3", "+OK")
+		c.expect("sadd colours red", ":1")
+		c.expect("xadd log 1 f v", `"1-0"`)
+		// Progress is shown once a second, so the copy must take that long: it waits for this lock.
+		blocker := testdb.Must(testdb.Connect(t, url).Begin(t.Context()))(t)
+		testdb.Exec(t, blocker, "lock justpg._members")
+
+		var printed, progress strings.Builder
+		importing := justpg("import", "--from", source, "--json")
+		importing.Stdout, importing.Stderr = &printed, &progress
+		testdb.Check(t, importing.Start())
+		testdb.Eventually(t, "the import has begun", func() bool { return strings.Contains(c.do("info", "commandstats").text, "cmdstat_scan") })
+		time.Sleep(time.Second)
+		testdb.Check(t, blocker.Rollback(t.Context()))
+		testdb.Check(t, importing.Wait())
+
+		testdb.Equal(t, progress.String(), "2 of about 2 keys\n")
+		testdb.Equal(t, strings.Join(strings.Fields(printed.String()), " "), `{ "total": 2, "seen": 2, "copied": { "set": 1 }, `+
+			`"kept": 0, "gone": 0, "skipped": 1, "dry_run": false, `+
+			`"skipped_keys": [ { "db": 3, "key": "log", "reason": "justpg has no type stream" } ] }`)
+	})
+
 	t.Run("serves with TLS and a password", func(t *testing.T) {
 		certificate, roots := writeCertificate(t, dir)
 		server := justpg("serve", "--http", "off", "--redis", "127.0.0.1:0", "--cache-db", "0", "--redis-password", "p",
