@@ -42,19 +42,23 @@ var _ = register(
 		setup: func(e *env) []side {
 			count := e.scaled(100_000)
 			db, client := e.justpg(), e.goRedis(e.redis(), 1)
+			flushing := e.goRedis(e.redis("--appendonly", "yes", "--appendfsync", "always"), 1)
 			e.sql(fmt.Sprintf("select count(justpg.stream_append('s', '%s')) from generate_series(1, %d)", cacheValue, count),
 				"select justpg.stream_position('s')", "vacuum analyze")
-			must(client.Pipelined(e.ctx, func(pipe redis.Pipeliner) error {
+			for _, peer := range []*redis.Client{client, flushing} {
+				pipe := peer.Pipeline()
 				for range count {
 					pipe.XAdd(e.ctx, redisEntry())
 				}
-				return nil
-			}))
+				must(pipe.Exec(e.ctx))
+			}
 			return []side{
 				drainStream("justpg read", count, func() func() int { return justpgReader(e, db) }),
 				drainStream("go-redis read", count, func() func() int { return redisReader(e, client) }),
 				drainStream("justpg group", count, func() func() int { return justpgConsumer(e, db) }),
 				drainStream("go-redis group", count, func() func() int { return redisConsumer(e, client) }),
+				drainStream("go-redis group, appendfsync always", count, func() func() int { return redisConsumer(e, flushing) }),
+				{"justpg Consume", func() (float64, error) { return consumeStream(e, db, count) }},
 			}
 		},
 	},
@@ -109,6 +113,20 @@ func justpgConsumer(e *env, db *driver.DB) func() int {
 		}
 		return must(db.Streams.Ack(e.ctx, "s", group, seqs...))
 	}
+}
+
+// consumeStream times the driver's own loop until it has acknowledged the whole stream.
+func consumeStream(e *env, db *driver.DB, count int) (float64, error) {
+	ctx, stop := context.WithCancel(e.ctx)
+	defer stop()
+	handled, start := 0, time.Now()
+	err := db.Streams.Consume(ctx, "s", fmt.Sprint(start.UnixNano()), driver.ConsumerConfig{Batch: streamPage}, func(context.Context, driver.StreamEntry) error {
+		if handled++; handled == count {
+			stop()
+		}
+		return nil
+	})
+	return float64(handled) / time.Since(start).Seconds(), err
 }
 
 func redisConsumer(e *env, client *redis.Client) func() int {

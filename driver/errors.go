@@ -3,6 +3,7 @@ package driver
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -39,6 +40,8 @@ func classify(err error) error {
 		kind = ErrInvalid
 	case code == "54000":
 		kind = ErrTooLarge
+	case code == "JP410":
+		kind = ErrTrimmed
 	case (code == "3F000" || code == "42883" || code == "42P01") && strings.Contains(pgErr.Message, "justpg"):
 		kind = ErrNotInstalled
 	case code == "25006", code == "0A000" && pgErr.Routine == "get_relation_info": // An unlogged table, on a standby.
@@ -75,4 +78,11 @@ func withoutURL(err error, name string) error {
 		parseErr.ConnString = name
 	}
 	return err
+}
+
+// catchPanic, deferred, makes a handler's panic its error.
+func catchPanic(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("panic: %v\n\n%s", cause, debug.Stack())
+	}
 }

@@ -3,8 +3,6 @@ package driver
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"runtime/debug"
 	"sync"
 	"time"
 )
@@ -109,11 +107,7 @@ func (c *consumer) work(ctx context.Context, entries []StreamEntry) {
 }
 
 func (c *consumer) call(ctx context.Context, entry StreamEntry) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
+	defer catchPanic(&err)
 	return c.handle(ctx, entry)
 }
 

@@ -8,9 +8,8 @@ import (
 // CreateGroup makes a consumer group that starts after a position, and returns false if it exists.
 // A group that starts at [Oldest] needs no such call.
 func (s Streams) CreateGroup(ctx context.Context, stream, group string, after int64) (bool, error) {
-	created, err := queryOne[bool](ctx, s.scope, nil,
+	return queryOne[bool](ctx, s.scope, nil,
 		"select justpg.stream_group_create($1::text, $2::text, $3::bigint)", stream, group, positionArgument(after))
-	return created, classifyTrimmed(err)
 }
 
 // DeleteGroup removes a consumer group, so that it no longer holds back retention.
@@ -30,12 +29,12 @@ func (s Streams) Lease(ctx context.Context, stream, group string, count int, lea
 // counts for one caller only: in a transaction, roll back on 0 and its effects happen exactly once.
 func (s Streams) Ack(ctx context.Context, stream, group string, seqs ...int64) (int, error) {
 	return queryOne[int](ctx, s.scope, nil,
-		"select justpg.stream_ack_many($1::text, $2::text, coalesce($3::bigint[], '{}'))", stream, group, seqs)
+		"select justpg.stream_ack_many($1::text, $2::text, $3::bigint[])", stream, group, notNil(seqs))
 }
 
 // Extend makes the leases of entries end that long from now, and returns how many it changed.
 // A lease of 0 gives them back.
 func (s Streams) Extend(ctx context.Context, stream, group string, lease time.Duration, seqs ...int64) (int, error) {
 	return queryOne[int](ctx, s.scope, nil,
-		"select justpg.stream_extend($1::text, $2::text, coalesce($3::bigint[], '{}'), $4::interval)", stream, group, seqs, lease)
+		"select justpg.stream_extend_many($1::text, $2::text, $3::bigint[], $4::interval)", stream, group, notNil(seqs), lease)
 }

@@ -25,7 +25,7 @@ type streamPlace struct {
 }
 
 type streamWaiter struct {
-	wake chan struct{}
+	wake signal
 	idle *streamPlace // nil while it is busy
 }
 
@@ -57,7 +57,7 @@ func (ws *streamWaiters) join(c *core, stream string) (w *streamWaiter, leave fu
 		ws.streams[stream] = &watchedStream{waiters: map[*streamWaiter]struct{}{}}
 	}
 	watched := ws.streams[stream]
-	w = &streamWaiter{wake: make(chan struct{}, 1)}
+	w = &streamWaiter{wake: newSignal()}
 	watched.waiters[w] = struct{}{}
 	ws.wakes++
 	watched.wakes = ws.wakes
@@ -104,22 +104,15 @@ func (ws *streamWaiters) wake(stream string) {
 	ws.wakes++
 	watched.wakes = ws.wakes
 	for w := range watched.waiters {
-		nudge(w.wake)
-	}
-}
-
-func nudge(wake chan struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
+		w.wake.raise()
 	}
 }
 
 func (ws *streamWaiters) run(c *core) {
-	missed := make(chan struct{}, 1)
+	missed := newSignal()
 	defer c.listener.watch("justpg:streams", func(stream string) {
 		if stream == "" {
-			nudge(missed)
+			missed.raise()
 		}
 		ws.wake(stream)
 	})()

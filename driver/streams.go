@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"time"
 )
 
@@ -63,20 +62,12 @@ func positionArgument(after int64) *int64 {
 	return &after
 }
 
-func classifyTrimmed(err error) error {
-	if sqlState(err) == "JP410" {
-		return fmt.Errorf("%w: %w", ErrTrimmed, err)
-	}
-	return err
-}
-
 // Read returns up to count entries that follow a position, which is the Seq of the last entry read,
 // or [Oldest]. It does not wait for more. It fails with [ErrTrimmed] rather than skip any.
 func (s Streams) Read(ctx context.Context, stream string, after int64, count int) ([]StreamEntry, error) {
-	entries, err := queryAll(ctx, s.scope, entryColumns,
+	return queryAll(ctx, s.scope, entryColumns,
 		"select seq, payload, created_at from justpg.stream_read($1::text, $2::bigint, $3::integer)",
 		stream, positionArgument(after), count)
-	return entries, classifyTrimmed(err)
 }
 
 // Position returns the Seq of the newest entry, or 0. Reading from it gives only later entries.
@@ -98,8 +89,8 @@ func (s Streams) Configure(ctx context.Context, stream string, keep Retention) e
 
 // Trim applies a retention once, and returns how many entries it removed. Like upkeep, it keeps
 // whatever a consumer group has not acknowledged.
-func (s Streams) Trim(ctx context.Context, stream string, keep Retention) (int64, error) {
-	return queryOne[int64](ctx, s.scope, nil, "select justpg.stream_trim($1::text, $2::bigint, $3::interval)",
+func (s Streams) Trim(ctx context.Context, stream string, keep Retention) (int, error) {
+	return queryOne[int](ctx, s.scope, nil, "select justpg.stream_trim($1::text, $2::bigint, $3::interval)",
 		stream, nullIfZero(keep.MaxLength), nullIfZero(keep.MaxAge))
 }
 

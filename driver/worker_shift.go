@@ -17,18 +17,6 @@ const (
 	giveBackWait    = 3 * time.Second
 )
 
-// A signal wakes one goroutine. Raising it many times before that wakes is the same as once.
-type signal chan struct{}
-
-func newSignal() signal { return make(signal, 1) }
-
-func (s signal) raise() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
-}
-
 // A shift is one run of a worker. Each queue has a goroutine that leases and some that run handlers;
 // one goroutine each polls, sends heartbeats and stores completions for them all.
 type shift struct {

@@ -62,9 +62,9 @@ select results_eq($$select lag, unacknowledged from justpg.stream_groups where c
 select ok(justpg.stream_ack('g', 'a', seq_of('g', 1)), 'ack');
 select ok(not justpg.stream_ack('g', 'a', seq_of('g', 1)), 'only once');
 select ok(not justpg.stream_ack('g', 'a', seq_of('g', 6)), 'and only what was leased');
-select is(justpg.stream_extend('g', 'a', array[seq_of('g', 1), seq_of('g', 4)], '0'), 1, 'give an entry back');
+select is(justpg.stream_extend_many('g', 'a', array[seq_of('g', 1), seq_of('g', 4)], '0'), 1, 'give an entry back');
 select is(leased('a', 1, '1 ms'), '{4#2}', 'it is delivered at once');
-select justpg.stream_extend('g', 'a', array[seq_of('g', 4)], '1 hour'), pg_sleep(0.002);
+select justpg.stream_extend('g', 'a', seq_of('g', 4), '1 hour'), pg_sleep(0.002);
 select is(leased('a', 9), '{5#1,6#1}', 'an extended lease holds');
 select is(leased('a', 9), '{}', 'nothing is left');
 select ok(justpg.stream_group_create('g', 'late', seq_of('g', 5)), 'a group can start later');
@@ -89,7 +89,7 @@ select throws_ok('select justpg.' || call, code, null, call) from (values
   ($$stream_append_many('{s}', '{null}')$$, '22004'), ($$stream_read(null)$$, '22004'), ($$stream_read('s', count => 0)$$, '22023'),
   ($$stream_read('s', -1)$$, '22023'), ($$stream_read('s', 99999999)$$, '22023'), ($$stream_lease('s', null)$$, '22004'),
   ($$stream_lease('s', 'a', 1, '-1 s')$$, '22023'), ($$stream_ack('s', 'a', null)$$, '22004'),
-  ($$stream_extend('s', 'a', '{1}', null)$$, '22004'), ($$stream_trim('s')$$, '22004'), ($$stream_trim('s', -1)$$, '22023'),
+  ($$stream_extend('s', 'a', 1, null)$$, '22004'), ($$stream_trim('s')$$, '22004'), ($$stream_trim('s', -1)$$, '22023'),
   ($$stream_configure('s', max_age => '0')$$, '22023'), ($$stream_group_create('s', 'x', 99999999)$$, '22023')
 ) bad (call, code);
 

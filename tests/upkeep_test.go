@@ -18,8 +18,7 @@ import (
 // ownServer starts a server for a test that changes or measures all of one, and installs justpg in it.
 func ownServer(t *testing.T, settings ...string) (*pgserver.Local, *driver.DB) {
 	t.Helper()
-	server := testdb.Must(pgserver.StartLocal(t.Context(), settings...))(t)
-	t.Cleanup(func() { testdb.Check(t, server.Stop()) })
+	server := privateServer(t, settings...)
 	db := testdb.Open(t, server.URL, driver.WithoutUpkeep(), driver.WithoutRelay())
 	testdb.Check(t, db.Migrate(t.Context()))
 	return server, db

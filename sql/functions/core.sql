@@ -4,6 +4,7 @@
 {{ template "functions/core/_valid_name.sql" }}
 {{ template "functions/core/_valid_value.sql" }}
 {{ template "functions/core/_valid_duration.sql" }}
+{{ template "functions/core/_valid_delay.sql" }}
 {{ template "functions/core/_valid_array.sql" }}
 {{ template "functions/core/_in_range.sql" }}
 {{ template "functions/core/_is_utf8.sql" }}

@@ -1,7 +1,6 @@
 {{ template "functions/jobs/_job_priority.sql" }}
 {{ template "functions/jobs/_job_max_attempts.sql" }}
 {{ template "functions/jobs/_valid_time.sql" }}
-{{ template "functions/jobs/_valid_delay.sql" }}
 {{ template "functions/jobs/_valid_choice.sql" }}
 {{ template "functions/jobs/_job_options.sql" }}
 {{ template "functions/jobs/_job_count_leases.sql" }}

@@ -1,5 +1,6 @@
-create or replace function justpg.stream_extend(stream text, consumer_group text, seqs bigint[], lease interval)
-returns integer
+create or replace function justpg.stream_extend_many(
+  stream text, consumer_group text, seqs bigint[], lease interval default '30 seconds'
+) returns integer
 language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_bitmapscan = off as $$
 declare
   place justpg._stream_cursors;
@@ -7,9 +8,7 @@ declare
   extended integer;
 begin
   seqs := justpg._valid_seqs(seqs);
-  if lease is distinct from '0' then
-    lease := justpg._valid_duration('lease', lease);
-  end if;
+  lease := justpg._valid_delay('lease', lease);
   place := justpg._stream_cursor_lock(
     justpg._valid_name('stream', stream), justpg._valid_name('consumer_group', consumer_group));
   deadline := clock_timestamp() + lease;
@@ -28,5 +27,9 @@ begin
   return extended;
 end $$;
 
+create or replace function justpg.stream_extend(stream text, consumer_group text, seq bigint, lease interval default '30 seconds')
+returns boolean language sql as $$ select justpg.stream_extend_many(stream, consumer_group, array[seq], lease) = 1 $$;
+
 comment on function justpg.stream_extend is
-  'Makes the leases of unacknowledged entries end that long from now, and returns how many it changed. A lease of 0 gives them back at once.';
+  'Makes an entry''s lease end that long from now. A lease of 0 gives it back at once. False once it is acknowledged.';
+comment on function justpg.stream_extend_many is 'Extends several leases, and returns how many it changed.';
