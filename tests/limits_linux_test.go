@@ -45,7 +45,7 @@ var statedLimits = []struct {
 
 func TestStatedLimitsJustBelowAndAbove(t *testing.T) {
 	t.Parallel()
-	server := privateServer(t, "statement_timeout=60s", "wal_level=minimal", "max_wal_senders=0", "autovacuum=off")
+	server := privateServer(t, "fsync=off", "statement_timeout=60s", "wal_level=minimal", "max_wal_senders=0", "autovacuum=off")
 	db := testdb.Open(t, server.URL)
 	testdb.Check(t, db.Migrate(t.Context()))
 	db.Close()

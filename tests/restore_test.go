@@ -10,7 +10,7 @@ import (
 
 // privateServer is a cluster of its own, with its own transaction ids.
 func privateServer(t *testing.T, settings ...string) *pgserver.Local {
-	server := testdb.Must(pgserver.StartLocal(t.Context(), append(settings, "fsync=off")...))(t)
+	server := testdb.Must(pgserver.StartLocal(t.Context(), settings...))(t)
 	t.Cleanup(func() { testdb.Check(t, server.Stop()) })
 	return server
 }
@@ -25,7 +25,7 @@ func TestDumpAndRestoreIntoAnotherCluster(t *testing.T) {
 	// The source's transaction ids are in the other cluster's future.
 	psql(t, source, "do $$ begin for i in 1..5000 loop perform pg_current_xact_id(); commit; end loop; end $$")
 	runFixture(t, source, "every_feature")
-	other := privateServer(t)
+	other := privateServer(t, "fsync=off")
 
 	for i, flags := range [][]string{{}, {"--no-unlogged-table-data"}} {
 		name := fmt.Sprint("restored", i)
@@ -40,7 +40,7 @@ func TestDumpAndRestoreIntoAnotherCluster(t *testing.T) {
 
 func TestPublicationOfAllTables(t *testing.T) {
 	t.Parallel()
-	server := privateServer(t, "wal_level=logical", "wal_retrieve_retry_interval=50ms")
+	server := privateServer(t, "fsync=off", "wal_level=logical", "wal_retrieve_retry_interval=50ms")
 	db := testdb.Open(t, server.URL)
 	psql(t, server.URL, "create publication everything for all tables; create database subscriber")
 	testdb.Check(t, db.Migrate(t.Context()))

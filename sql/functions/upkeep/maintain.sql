@@ -22,6 +22,7 @@ begin
   end if;
   -- COMMIT always fails inside this block. Only the message tells whether it would fail outside too.
   begin
+    perform 'PRAGMA:disable:check';
     commit;
   exception when invalid_transaction_termination then
     if sqlerrm = 'invalid transaction termination' then
