@@ -44,3 +44,12 @@ func TestBusyTablesAreVacuumedSoonAndFast(t *testing.T) {
 		select array_agg(name order by name collate "C") from justpg._table_stats
 		where name = any ($1) and options::text ~ 'scale_factor=0(\.0[1-5])?[,}]' and options::text ~ 'cost_delay=0|cost_limit=2000'`, busy), busy)
 }
+
+func TestHealthCountsNoJobsOfAHealthyQueue(t *testing.T) {
+	t.Parallel()
+	conn := testdb.Connect(t, testdb.URL(t))
+	testdb.Exec(t, conn, "select count(*) from justpg.job_enqueue_many('q', array_fill(to_jsonb(repeat('x', 500)), '{9000}'))")
+	if pages := pagesTouched(t, conn, "select count(*) from justpg.health()"); pages > 500 {
+		t.Errorf("read %d pages", pages)
+	}
+}

@@ -3,6 +3,7 @@
 {{ template "functions/health/_vacuum_holders.sql" }}
 {{ template "functions/health/_lock_waits.sql" }}
 {{ template "functions/health/_backlogs.sql" }}
+{{ template "functions/health/_queue_wait.sql" }}
 {{ template "functions/health/queue_stats.sql" }}
 {{ template "functions/health/stats.sql" }}
 {{ template "functions/health/_health_attachments.sql" }}

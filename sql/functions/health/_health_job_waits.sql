@@ -1,5 +1,7 @@
 create or replace function justpg._health_job_waits()
 returns table (status text, detail text, advice text) language plpgsql as $$
+declare
+  patience constant interval := justpg._setting('warn_job_wait');
 begin
   return query
     select 'warn',
@@ -8,8 +10,9 @@ begin
       case when q.paused then format('It is paused. Run SELECT justpg.queue_resume(%L).', q.queue)
            when q.completed_per_second = 0 then 'It completed no job in the last minute. Start a worker for it, and check the queue''s name.'
            else 'Add workers, or raise the limits that queue_configure set for it.' end
-    from justpg.queue_stats() q
-    where q.oldest_wait > justpg._setting('warn_job_wait')::interval
+    from justpg._queue_stats(array(
+      select w.queue from (select queue, justpg._queue_wait(queue) as wait from justpg.queues offset 0) w
+      where w.wait > patience order by w.wait desc limit 10)) q
     order by q.oldest_wait desc;
 end $$;
 

@@ -14,23 +14,6 @@ begin
     from justpg._finished_jobs f tablesample system (100 * finished_share) repeatable (0) where f.state = 'dead' group by 1;
 end $$;
 
--- Since when the longest-waiting ready job has waited. Each group and priority is a line in order of time,
--- so this steps along the heads of the lines, up to 1,000 of them.
-create or replace function justpg._ready_since(queue text)
-returns timestamptz language plpgsql as $$
-#variable_conflict use_variable
-begin
-  return (
-    with recursive heads (group_key, rank, since) as (
-      select '' collate "C", -2147483648, null::timestamptz
-      union all
-      select next.* from heads h, lateral (
-        select j.group_key, j.rank, greatest(j.run_at, j.created_at) from justpg._jobs j
-        where j.due_at is null and j.queue = queue and (j.group_key, j.rank) >= (h.group_key, h.rank + 1)
-        order by j.group_key, j.rank, j.run_at limit 1) next)
-    select min(since) from (select since from heads limit 1000) first_heads);
-end $$;
-
 -- Jobs a second that ended in this state over the last minute, or over the latest 10,000 if that is less time.
 create or replace function justpg._finish_rate(queue text, state justpg._job_state)
 returns double precision language plpgsql as $$
@@ -44,27 +27,17 @@ begin
                 order by f.finished_at desc limit 10000) latest);
 end $$;
 
-create or replace function justpg.queue_stats()
+create or replace function justpg._queue_stats(names text[])
 returns table (queue text, paused boolean, ready bigint, running bigint, scheduled bigint, waiting bigint, dead bigint,
                oldest_wait interval, completed_per_second double precision, dead_per_second double precision)
-language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_bitmapscan = off set enable_sort = off as $$
+language plpgsql set enable_bitmapscan = off set enable_sort = off as $$
 #variable_conflict use_column
-declare
-  now constant timestamptz := statement_timestamp();
 begin
   return query
     with sampled as materialized (select * from justpg._sampled_job_counts())
-    select q.queue, q.paused, counts.*,
-      now - least(now, justpg._ready_since(q.queue),
-        (select greatest(j.due_at, j.created_at) from justpg._jobs j
-         where j.due_at is not null and j.queue = q.queue and j.state = 'scheduled' order by j.due_at limit 1),
-        -- A job whose worker died waits too, from when its lease ran out.
-        (select min(coalesce((select e.expires_at from justpg._job_extensions e where e.job_id = r.id and e.token = r.token
-                              order by e.extended_at desc limit 1), r.due_at))
-         from (select j.id, j.token, j.due_at from justpg._jobs j
-               where j.due_at < now and j.queue = q.queue and j.state = 'running' order by j.due_at limit 1000) r)),
+    select q.queue, q.paused, counts.*, justpg._queue_wait(q.queue),
       justpg._finish_rate(q.queue, 'completed'), justpg._finish_rate(q.queue, 'dead')
-    from justpg.queues q, lateral (
+    from (select * from justpg.queues where queue in (select unnest(names)) offset 0) q, lateral (
       select max(jobs) filter (where state = 'ready'), max(jobs) filter (where state = 'running'),
              max(jobs) filter (where state = 'scheduled'), max(jobs) filter (where state = 'waiting'),
              max(jobs) filter (where state = 'dead')
@@ -74,6 +47,14 @@ begin
                                                          where j.queue = q.queue and j.state = w.state limit 10000) few) as counted
                   from unnest('{ready,running,scheduled,waiting,dead}'::text[]) w (state) offset 0) c) n) counts
     order by q.queue;
+end $$;
+
+create or replace function justpg.queue_stats()
+returns table (queue text, paused boolean, ready bigint, running bigint, scheduled bigint, waiting bigint, dead bigint,
+               oldest_wait interval, completed_per_second double precision, dead_per_second double precision)
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+begin
+  return query select * from justpg._queue_stats(array(select q.queue from justpg.queues q));
 end $$;
 
 comment on function justpg.queue_stats is
