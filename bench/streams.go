@@ -58,7 +58,6 @@ var _ = register(
 				drainStream("justpg group", count, func() func() int { return justpgConsumer(e, db) }),
 				drainStream("go-redis group", count, func() func() int { return redisConsumer(e, client) }),
 				drainStream("go-redis group, appendfsync always", count, func() func() int { return redisConsumer(e, flushing) }),
-				{"justpg Consume", func() (float64, error) { return consumeStream(e, db, count) }},
 			}
 		},
 	},
@@ -113,20 +112,6 @@ func justpgConsumer(e *env, db *driver.DB) func() int {
 		}
 		return must(db.Streams.Ack(e.ctx, "s", group, seqs...))
 	}
-}
-
-// consumeStream times the driver's own loop until it has acknowledged the whole stream.
-func consumeStream(e *env, db *driver.DB, count int) (float64, error) {
-	ctx, stop := context.WithCancel(e.ctx)
-	defer stop()
-	handled, start := 0, time.Now()
-	err := db.Streams.Consume(ctx, "s", fmt.Sprint(start.UnixNano()), driver.ConsumerConfig{Batch: streamPage}, func(context.Context, driver.StreamEntry) error {
-		if handled++; handled == count {
-			stop()
-		}
-		return nil
-	})
-	return float64(handled) / time.Since(start).Seconds(), err
 }
 
 func redisConsumer(e *env, client *redis.Client) func() int {

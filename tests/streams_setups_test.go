@@ -129,3 +129,13 @@ func TestStreamFollowerOfAnEmptyStreamIsToldOfATrim(t *testing.T) {
 		t.Fatalf("got %v, want ErrTrimmed", err)
 	}
 }
+
+func TestDeletingAGroupReadsNoOtherGroupsLeases(t *testing.T) {
+	t.Parallel()
+	conn := testdb.Connect(t, testdb.URL(t))
+	testdb.Exec(t, conn, `select justpg.stream_append_many(array_fill('s'::text, '{20000}'), array_fill('0'::jsonb, '{20000}'));
+		select count(*) from justpg.stream_lease('s', 'busy', 20000); select justpg.stream_lease('s', 'small')`)
+	if pages := pagesTouched(t, conn, "select justpg.stream_group_delete('s', 'small')"); pages > 30 {
+		t.Errorf("read %d pages", pages)
+	}
+}

@@ -8,7 +8,7 @@ begin
   delete from justpg._stream_groups g where g.stream = stream_group_delete.stream and g.name = consumer_group
   returning g.id into deleted;
   delete from justpg._stream_cursors c where c.group_id = deleted;
-  delete from justpg._stream_leases l where l.group_id = deleted;
+  delete from justpg._stream_leases l where l.group_id = deleted and l.attempt > 0; -- As the index by group requires.
   return deleted is not null;
 end $$;
 
