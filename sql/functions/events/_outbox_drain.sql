@@ -9,27 +9,25 @@ declare
   channels text[];
   payloads text[];
   digests bigint[];
-  repeats boolean;
   taken integer;
 begin
-  select array_agg(source), array_agg(kind), array_agg(channel), array_agg(payload), array_agg(digest),
-         count(distinct digest) < count(digest)
-  into sources, kinds, channels, payloads, digests, repeats
-  from (select *, case when kind = 't' and justpg._fits_notify(kind, channel, payload)
-                       then hashtextextended(payload, hashtext(channel)) end as digest
-        from (select source, kind, unnest(o.channels) as channel, unnest(o.payloads) as payload
-              from (select ctid as source, kind, o.channels, o.payloads,
-                           sum(pg_column_size(o.channels) + pg_column_size(o.payloads))
-                             over (order by id rows between unbounded preceding and 1 preceding) as bytes_before
-                    from justpg._outbox o where id > after_id order by id limit max_rows) o
-              where coalesce(bytes_before, 0) < 4194304) m
-        offset 0) m;
+  -- An aggregate with DISTINCT or ORDER BY here would make PostgreSQL 16 and later sort the input of them all.
+  select array_agg(source), array_agg(kind), array_agg(channel), array_agg(payload),
+         array_agg(case when kind = 't' and justpg._fits_notify(kind, channel, payload)
+                        then hashtextextended(payload, hashtext(channel)) end)
+  into sources, kinds, channels, payloads, digests
+  from (select source, kind, unnest(o.channels) as channel, unnest(o.payloads) as payload
+        from (select ctid as source, kind, o.channels, o.payloads,
+                     sum(pg_column_size(o.channels) + pg_column_size(o.payloads))
+                       over (order by id rows between unbounded preceding and 1 preceding) as bytes_before
+              from justpg._outbox o where id > after_id order by id limit max_rows) o
+        where coalesce(bytes_before, 0) < 4194304) m;
   if sources is null then
     return 0;
   end if;
 
   -- NOTIFY folds repeats within a transaction, so a repeat from another publisher waits for the next.
-  if repeats then
+  if (select count(distinct digest) < count(digest) from unnest(digests) digest) then
     select array_position(sources, source) - 1 into taken
     from (select n, source, first_value(source) over (partition by digest order by n) as first_source
           from unnest(sources, digests) with ordinality m(source, digest, n) where digest is not null) seen
