@@ -5,7 +5,7 @@ create sequence justpg._job_tokens;
 
 -- Jobs that have not finished. No trigger, check or foreign key: each would be paid for on every job.
 create table justpg._jobs (
-  id bigint primary key,
+  id bigint primary key with (fillfactor = 50, deduplicate_items = off), -- with room for the entry that a lease adds
   token bigint, -- of the latest lease; null until the job first starts
   run_at timestamptz not null,
   due_at timestamptz, -- when a lease must look at the job again; null exactly while it is ready

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -197,4 +199,19 @@ func TestJobThatWouldWaitForItsOwnBatchIsRefused(t *testing.T) {
 	sibling := enqueueJob(t, db, 3, driver.JobInBatch(batch))
 	enqueueJob(t, db, 4, driver.JobInBatch(batch), driver.JobDependsOn(sibling))
 	enqueueJob(t, db, 5, driver.JobInBatch(outer), driver.JobDependsOn(child))
+}
+
+func TestJobsEnqueuedInBulkKeepTheirOwnPayloadsAndQueues(t *testing.T) {
+	t.Parallel()
+	db := testdb.New(t)
+	shapes := []any{nil, []any{}, []any{1.0, []any{2.0}}, map[string]any{"a": "],["}, strings.Repeat("é", 5000), "\"", 1.5}
+	for _, queues := range [][]string{{}, {"a"}, {"a", "a", "a"}, {"a", "a", "b"}, slices.Repeat([]string{"a", "b"}, 500)} {
+		jobs := make([]driver.NewJob, len(queues))
+		for i, queue := range queues {
+			jobs[i] = driver.NewJob{Queue: queue, Payload: shapes[i%len(shapes)]}
+		}
+		ids := testdb.Must(db.Jobs.EnqueueMany(t.Context(), jobs))(t)
+		testdb.Equal(t, testdb.Value[[]driver.NewJob](t, db.Pool(), `select coalesce(jsonb_agg(to_jsonb(j) order by u.place), '[]')
+			from unnest($1::bigint[]) with ordinality u (id, place), lateral (select queue, payload from justpg.job_get(u.id)) j`, ids), jobs)
+	}
 }
