@@ -130,7 +130,8 @@ select justpg.redis_set(array_agg(md5(n::text)::bytea), array_agg(''::bytea), ar
 from generate_series(1, 10000) n, unnest('{1,3}'::integer[]) db group by db;
 select justpg.redis_set('{"",z}', '{v,v}', '{0,0}', db) from generate_series(2, 5) db;
 select cmp_ok(pages(statement), '<', 60, statement || ' passes no other database') from by_database;
-select is(array_agg(redis(db, 'dbsize') order by db), e'{":10000\r\n",":2\r\n",":10002\r\n",":0\r\n",":2\r\n"}', 'databases end where they should')
+select redis(4, 'flushdb');
+select is(array_agg(btrim(redis(db, 'dbsize'), e':\r\n') order by db), '{10000,2,10002,0,2}', 'databases end where they should')
 from generate_series(1, 5) db;
 
 select * from finish();
