@@ -19,7 +19,8 @@ var (
 	// Citus cannot plan a SQL function that has parameters, so this helper of a script becomes PL/pgSQL.
 	sqlHelper = regexp.MustCompile(`language sql as \$\$\s*(select expires_at from justpg\._sessions[^$]*)\$\$`)
 	// Pages read on the coordinator say nothing of the workers', and include the catalogs that Citus plans from.
-	pageBudget = regexp.MustCompile(`(?m)^select cmp_ok\(pages\(.*;$`)
+	// So the statements run, for their effects, and are not judged.
+	pageBudget = regexp.MustCompile(`(?m)^select cmp_ok\(pages\(`)
 )
 
 func TestCitusPgTAP(t *testing.T) {
@@ -31,7 +32,7 @@ func TestCitusPgTAP(t *testing.T) {
 		t.Run(strings.TrimSuffix(filepath.Base(file), ".sql"), func(t *testing.T) {
 			t.Parallel()
 			script := sqlHelper.ReplaceAllString(string(testdb.Must(os.ReadFile(file))(t)), "language plpgsql as $$$$ begin return ($1); end $$$$")
-			script = pageBudget.ReplaceAllString(script, "")
+			script = pageBudget.ReplaceAllString(script, "select num_nulls(pages(")
 			output := psql(t, testdb.URL(t), script, "--command", `\cd ../pgtap`, "--command", "create extension pgtap", "--file", "-")
 			plan, passed := tapPlan.FindStringSubmatch(output), len(tapPassed.FindAllString(output, -1))
 			if plan == nil || plan[1] != strconv.Itoa(passed) || passed == 0 || tapProblem.MatchString(output) {
