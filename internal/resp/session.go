@@ -27,7 +27,8 @@ type session struct {
 	// closing ends the session once out has been sent.
 	closing       bool
 	authenticated bool
-	sendsMuch     bool
+	// sendsMuch is set by a read that calls for the larger buffer.
+	sendsMuch bool
 
 	// writing guards the socket's writes, and all that the subscriber's goroutine reads.
 	writing    sync.Mutex
