@@ -177,6 +177,7 @@ var sweepTable = []feature{
 		{"stream_ready_many", "select stream_ready_many('{log,log}', '{0,0}', '{g,NULL}')", "", nil},
 		{"stream_append", "select stream_append('busy', @value)", "XADD busy * payload @value", func(c call) error { return c.Streams.Append(c, "busy", someJSON) }},
 		{"stream_append_many", "select stream_append_many(array_fill('busy'::text, '{10}'), @values::text[]::jsonb[])", "", nil},
+		// The peer acknowledges an id that it never had, which is the cheaper for it.
 		{"stream_lease", "select stream_append('work', @value); select stream_ack('work', 'g', seq) from stream_lease('work', 'g')",
 			"XADD work * payload @value; XREADGROUP GROUP g c COUNT 1 STREAMS work >; XACK work g 0-1", func(c call) error {
 				appended := c.Streams.Append(c, "work", someJSON)

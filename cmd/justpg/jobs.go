@@ -33,12 +33,7 @@ func (c jobsListCommand) Validate() error {
 	return nil
 }
 
-func (c jobsListCommand) Run(ctx context.Context, target database) error {
-	db, err := target.open(ctx)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
+func (c jobsListCommand) Run(ctx context.Context, db *driver.DB) error {
 	jobs, next, err := db.Jobs.List(ctx, driver.JobFilter{Queue: c.Queue, State: driver.JobState(c.State), After: c.After, Limit: c.Limit})
 	switch {
 	case err != nil:
@@ -77,12 +72,7 @@ type jobsShowCommand struct {
 	jsonFlag
 }
 
-func (c jobsShowCommand) Run(ctx context.Context, target database) error {
-	db, err := target.open(ctx)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
+func (c jobsShowCommand) Run(ctx context.Context, db *driver.DB) error {
 	job, err := db.Jobs.Get(ctx, c.ID)
 	if err != nil {
 		return err
@@ -149,12 +139,7 @@ func (c jobsRedriveCommand) Validate() error {
 	return nil
 }
 
-func (c jobsRedriveCommand) Run(ctx context.Context, target database) error {
-	db, err := target.open(ctx)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
+func (c jobsRedriveCommand) Run(ctx context.Context, db *driver.DB) error {
 	if c.Queue == "" {
 		return c.changeJobs(ctx, db, c.IDs, "redriven", db.Jobs.Redrive)
 	}
@@ -170,12 +155,7 @@ type jobsCancelCommand struct {
 	jsonFlag
 }
 
-func (c jobsCancelCommand) Run(ctx context.Context, target database) error {
-	db, err := target.open(ctx)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
+func (c jobsCancelCommand) Run(ctx context.Context, db *driver.DB) error {
 	return c.changeJobs(ctx, db, c.IDs, "cancelled", db.Jobs.Cancel)
 }
 

@@ -93,7 +93,7 @@ func main() {
 		fmt.Fprintf(os.Stderr, "justpg: %s\nRun \"justpg --help\" for usage.\n", withoutCredentials(err.Error()))
 		os.Exit(2)
 	}
-	if err := command.Run(cli.database); err != nil {
+	if err := cli.run(ctx, command); err != nil {
 		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && strings.HasPrefix(refusal.Message, "justpg: ") {
 			err = errors.New(refusal.Message) // justpg's own refusals are written for people.
 		} else if ok && refusal.Code == insufficientPrivilege && command.Command() != "migrate" {
@@ -104,6 +104,22 @@ func main() {
 		}
 		os.Exit(1)
 	}
+}
+
+// run connects for a command whose Run takes a *driver.DB, and for no other.
+func (d database) run(ctx context.Context, command *kong.Context) error {
+	var db *driver.DB
+	err := command.BindToProvider(func() (_ *driver.DB, err error) {
+		db, err = d.open(ctx)
+		return db, err
+	})
+	if err != nil {
+		return err
+	}
+	if err = command.Run(d); db != nil {
+		db.Close()
+	}
+	return err
 }
 
 func version() string {

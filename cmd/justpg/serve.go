@@ -3,7 +3,10 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
+	"net"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -24,6 +27,18 @@ type listenerFlag struct {
 
 // Validate runs as the flags are parsed, before anything connects or listens.
 func (c serveCommand) Validate() error { return errors.Join(c.checkHTTP(), c.checkRedis()) }
+
+// checkAddress refuses to listen beyond loopback without a password. It trusts no name but localhost, and so asks no resolver.
+func checkAddress(flag, address, password, example string) error {
+	host, _, err := net.SplitHostPort(address)
+	if err != nil {
+		return fmt.Errorf("--%s must be a host and a port, such as %s: %w", flag, example, err)
+	}
+	if host != "localhost" && !net.ParseIP(host).IsLoopback() && strings.TrimSpace(password) == "" {
+		return fmt.Errorf("--%s %s is not a loopback address, so it needs --%[1]s-password or JUSTPG_%[3]s_PASSWORD", flag, address, strings.ToUpper(flag))
+	}
+	return nil
+}
 
 func (c serveCommand) Run(ctx context.Context, target database) error {
 	observer := metrics.NewObserver()

@@ -34,18 +34,8 @@ func (f httpFlags) checkHTTP() error {
 	if address == "" || address == "off" {
 		return nil
 	}
-	host, _, err := net.SplitHostPort(address)
-	if err != nil {
-		return fmt.Errorf(`--http must be a host and a port, such as %s, or "off": %w`, defaultHTTP, err)
-	}
-	if !isLoopback(host) && strings.TrimSpace(f.HTTPPassword) == "" {
-		return fmt.Errorf("--http %s is not a loopback address, so it needs --http-password or JUSTPG_HTTP_PASSWORD", address)
-	}
-	return nil
+	return checkAddress("http", address, f.HTTPPassword, defaultHTTP+`, or "off"`)
 }
-
-// isLoopback trusts no name but localhost, and so asks no resolver.
-func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 
 func (f httpFlags) serveHTTP(ctx context.Context, db *driver.DB, observer *metrics.Observer) error {
 	address := f.httpAddress()

@@ -47,12 +47,8 @@ func (f redisFlags) checkRedis() error {
 		}
 		return nil
 	}
-	host, _, err := net.SplitHostPort(address)
-	if err != nil {
-		return fmt.Errorf("--redis must be a host and a port, such as 127.0.0.1:6379: %w", err)
-	}
-	if !isLoopback(host) && f.redisConfig().Password == "" {
-		return fmt.Errorf("--redis %s is not a loopback address, so it needs --redis-password or JUSTPG_REDIS_PASSWORD", address)
+	if err := checkAddress("redis", address, f.RedisPassword, "127.0.0.1:6379"); err != nil {
+		return err
 	}
 	if (f.RedisTLSCert == "") != (f.RedisTLSKey == "") {
 		return errors.New("--redis-tls-cert and --redis-tls-key must be given together")

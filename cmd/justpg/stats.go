@@ -14,12 +14,7 @@ type statsCommand struct {
 	jsonFlag
 }
 
-func (c statsCommand) Run(ctx context.Context, target database) error {
-	db, err := target.open(ctx)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
+func (c statsCommand) Run(ctx context.Context, db *driver.DB) error {
 	stats, err := db.Stats(ctx)
 	if err != nil {
 		return err
