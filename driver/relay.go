@@ -21,29 +21,22 @@ const (
 // or another one relays, and for how long.
 type relay struct {
 	listener *listener
-	wanted   chan struct{}
+	wanted   signal
 }
 
 func newRelay(l *listener) *relay {
-	r := &relay{listener: l, wanted: make(chan struct{}, 1)}
+	r := &relay{listener: l, wanted: newSignal()}
 	if l.core.relays {
-		l.add(&watcher{channel: "justpg:relay", hear: func(*pgconn.Notification) { r.wake() }, changed: func(error) {}})
+		l.add(&watcher{channel: "justpg:relay", hear: func(*pgconn.Notification) { r.wanted.raise() }, changed: func(error) {}})
 	}
 	return r
-}
-
-func (r *relay) wake() {
-	select {
-	case r.wanted <- struct{}{}:
-	default:
-	}
 }
 
 // heartbeat proves that the listener's connection is alive, and finds what a lost relay left behind.
 func (r *relay) heartbeat(ctx context.Context, conn *pgconn.PgConn) error {
 	state, err := selectText(ctx, conn, selectRelayState)
 	if state == "stalled" {
-		r.wake()
+		r.wanted.raise()
 	}
 	if sqlState(err) != "" {
 		return nil // An error is an answer too; the schema may not be installed yet.
@@ -60,7 +53,7 @@ func (r *relay) poll(ctx context.Context) {
 	defer cancel()
 	state, err := Events{scope{core: r.listener.core}}.RelayState(ctx)
 	if err == nil && state != "running" {
-		r.wake()
+		r.wanted.raise()
 	}
 }
 
@@ -105,7 +98,7 @@ func (r *relay) serve(ctx context.Context) error {
 				return nil
 			case <-r.wanted:
 				if askedAgain = true; time.Since(began) > relayCallTrusted {
-					r.wake()
+					r.wanted.raise()
 					return nil
 				}
 			case err = <-result:

@@ -47,7 +47,7 @@ func (d delivery) size() int { return 96 + len(d.Channel) + len(d.Payload) }
 // A Subscription buffers the messages of a channel or pattern until they are received.
 type Subscription struct {
 	limit       int
-	ready       chan struct{}
+	ready       signal
 	unsubscribe func()
 
 	mu    sync.Mutex
@@ -72,7 +72,7 @@ func (s *Subscription) next(ctx context.Context) (delivery, error) {
 			s.queue[0] = delivery{}
 			s.queue, s.bytes = s.queue[1:], s.bytes-next.size()
 			if len(s.queue) > 0 {
-				s.signal()
+				s.ready.raise()
 			}
 			s.mu.Unlock()
 			if next.gap != nil {
@@ -83,7 +83,7 @@ func (s *Subscription) next(ctx context.Context) (delivery, error) {
 		ended := s.ended
 		s.mu.Unlock()
 		if ended != nil {
-			s.signal()
+			s.ready.raise()
 			return delivery{}, ended
 		}
 		select {
@@ -101,13 +101,6 @@ func (s *Subscription) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.queue = nil
-}
-
-func (s *Subscription) signal() {
-	select {
-	case s.ready <- struct{}{}:
-	default:
-	}
 }
 
 // push copies a message into the buffer. One message may take it over its limit, so that any message can arrive.
@@ -141,7 +134,7 @@ func (s *Subscription) gap() *GapError {
 
 func (s *Subscription) enqueue(d delivery) {
 	s.queue, s.bytes = append(s.queue, d), s.bytes+d.size()
-	s.signal()
+	s.ready.raise()
 }
 
 func (s *Subscription) end(cause error) {
@@ -150,5 +143,5 @@ func (s *Subscription) end(cause error) {
 	if s.ended == nil {
 		s.ended = cause
 	}
-	s.signal()
+	s.ready.raise()
 }

@@ -41,7 +41,7 @@ func newSubscriptions(l *listener) *subscriptions {
 
 func (all *subscriptions) add(ctx context.Context, name string, pattern *regexp.Regexp) (*Subscription, error) {
 	core := all.listener.core
-	s := &Subscription{limit: core.subscriptionBuffer, ready: make(chan struct{}, 1)}
+	s := &Subscription{limit: core.subscriptionBuffer, ready: newSignal()}
 	leave := all.join(s, name, pattern)
 
 	// The listener reports to a new watcher only after it has caught up with those added before.
