@@ -82,13 +82,10 @@ func (l Locks) Acquire(ctx context.Context, name string, ttl time.Duration) (*Lo
 	defer leave()
 
 	hash := sha256.Sum256([]byte(name))
-	signal, released := hex.EncodeToString(hash[:]), make(chan struct{}, 1)
+	digest, released := hex.EncodeToString(hash[:]), newSignal()
 	defer l.core.listener.watch("justpg:locks", func(payload string) {
-		if payload == signal || payload == "" {
-			select {
-			case released <- struct{}{}:
-			default:
-			}
+		if payload == digest || payload == "" {
+			released.raise()
 		}
 	})()
 
