@@ -9,6 +9,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/justpg/justpg/internal/keylock"
 )
 
 // DB is justpg in one database. It is safe for concurrent use; one for each program is enough.
@@ -54,7 +56,7 @@ type core struct {
 	near          *nearCache // nil without WithNearCache
 	loads         loads
 	streamWaiters streamWaiters
-	lockWaiters   lockWaiters
+	lockWaiters   keylock.Set
 
 	// ctx ends at Close.
 	ctx        context.Context

@@ -75,7 +75,8 @@ func (l Locks) Acquire(ctx context.Context, name string, ttl time.Duration) (*Lo
 		return lock, err
 	}
 
-	leave, err := l.core.lockWaiters.enter(ctx, name)
+	// Only the first of a program's waiters asks the server, or every release would cost a statement for each.
+	leave, err := l.core.lockWaiters.Lock(ctx, name)
 	if err != nil {
 		return nil, err
 	}

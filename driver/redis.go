@@ -10,6 +10,7 @@ import (
 )
 
 // Redis is the database's side of "justpg serve --redis". Applications use a Redis client instead.
+// It may change in any release, with the types named after it.
 type Redis struct{ scope }
 
 // The databases of the keyspace are CacheDB, and the durable ones from 0 to MaxDB.

@@ -100,7 +100,7 @@ func (z SortedSets) Rank(ctx context.Context, key, member string, order Order) (
 
 // Top returns the count members with the highest scores, highest first.
 func (z SortedSets) Top(ctx context.Context, key string, count int) ([]ScoredMember, error) {
-	return z.RangeByScore(ctx, key, math.Inf(-1), math.Inf(1), HighestFirst, 0, count)
+	return queryAll(ctx, z.scope, scoredColumns, "select * from justpg.sorted_set_top($1::text, $2::bigint, $3::integer)", key, count, z.db)
 }
 
 // Range returns the members from rank start to rank stop, both included. 0 is the first and -1 the last.
@@ -110,10 +110,11 @@ func (z SortedSets) Range(ctx context.Context, key string, start, stop int, orde
 }
 
 // RangeByScore returns the members with scores from low to high: at most count of them, after the first skip.
-func (z SortedSets) RangeByScore(ctx context.Context, key string, low, high float64, order Order, skip, count int) ([]ScoredMember, error) {
+// A count of 0 gives them all.
+func (z SortedSets) RangeByScore(ctx context.Context, key string, low, high float64, count, skip int, order Order) ([]ScoredMember, error) {
 	return queryAll(ctx, z.scope, scoredColumns,
 		"select * from justpg.sorted_set_range_by_score($1::text, $2::float8, $3::float8, $4::bigint, $5::bigint, $6::boolean, $7::integer)",
-		key, low, high, count, skip, bool(order), z.db)
+		key, low, high, nullIfZero(count), skip, bool(order), z.db)
 }
 
 // Len returns how many members there are, without counting them.

@@ -16,6 +16,9 @@ create table justpg._keyspace (
   -- NULL when there are none, which keeps the row out of the tag index.
   tags text[],
   value bytea,
+  -- A key of kind 'h' (hash), 'l' (list), 'e' (set) or 'z' (sorted set) points at its members.
+  -- A string that replaced a collection points at it too, until upkeep discards it.
+  collection bigint,
   primary key (key, db)
 ) partition by list (db);
 

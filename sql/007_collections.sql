@@ -1,7 +1,4 @@
--- A key of kind 'h' (hash), 'l' (list), 'e' (set) or 'z' (sorted set) points at its members.
 -- Ids are never used again, so the members of a deleted key cannot come back.
--- A string that replaced a collection points at it too, until upkeep discards it.
-alter table justpg._keyspace add collection bigint;
 create sequence justpg._collection_ids;
 
 -- Like the keyspace, both tables are unlogged for the cache, so a crash empties all three together.

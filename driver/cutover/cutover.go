@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/justpg/justpg/driver"
+	"github.com/justpg/justpg/internal/keylock"
 )
 
 // Old is the cache that the program uses now. A miss is not an error, and a ttl of 0 never expires.
@@ -39,7 +40,7 @@ type Cache struct {
 	reads      atomic.Int64
 	compared   atomic.Int64
 	mismatches atomic.Int64
-	keys       keyLocks
+	keys       keylock.Set
 }
 
 // New returns a cache on both old and cache. old may be nil in the phase [Removed].
@@ -94,7 +95,7 @@ func (c *Cache) Get(ctx context.Context, key string) (value []byte, found bool, 
 	if comparing {
 		// A write that has reached only one side is no mismatch. A read does not wait for it.
 		var unlock func()
-		if unlock, comparing = c.keys.tryLock(key); comparing {
+		if unlock, comparing = c.keys.TryLock(key); comparing {
 			defer unlock()
 		}
 	}
@@ -139,7 +140,7 @@ func (c *Cache) write(ctx context.Context, key string, change func(Old) error) e
 		return c.new.write(change)
 	}
 	// Two writes of a key must reach both sides in the same order.
-	unlock, err := c.keys.lock(ctx, key)
+	unlock, err := c.keys.Lock(ctx, key)
 	if err != nil {
 		return err
 	}
