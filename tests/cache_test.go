@@ -252,6 +252,24 @@ func TestSerializableInvalidatorsBothCommit(t *testing.T) {
 	testdb.Check(t, errors.Join(writers[0].Commit(t.Context()), writers[1].Commit(t.Context())))
 }
 
+func TestAddSucceedsAfterWaitingForAKeyThatIsGone(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	holder, waiter := beginOn(t, url, pgx.ReadCommitted), testdb.Connect(t, url)
+	testdb.Exec(t, holder, "select justpg.cache_add('k', 'first'), justpg.cache_delete('k')")
+
+	var added bool
+	done := make(chan error)
+	go func() { done <- waiter.QueryRow(t.Context(), "select justpg.cache_add('k', 'second')").Scan(&added) }()
+	testdb.Eventually(t, "the add waits", func() bool {
+		return testdb.Value[bool](t, holder, "select pg_blocking_pids($1) <> '{}'", waiter.PgConn().PID())
+	})
+	testdb.Check(t, holder.Commit(t.Context()))
+	testdb.Check(t, <-done)
+	testdb.Equal(t, added, true)
+	testdb.Equal(t, testdb.Value[string](t, waiter, "select justpg.cache_get('k')"), "second")
+}
+
 func TestOneCallerTakesAValue(t *testing.T) {
 	t.Parallel()
 	db := testdb.New(t)

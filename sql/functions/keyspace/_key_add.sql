@@ -1,11 +1,14 @@
 create or replace function justpg._key_add(db smallint, key bytea, value bytea, expires_at timestamptz, tags text[])
 returns boolean language plpgsql as $$
 begin
-  if (justpg._key_lock(db, key)).key is not null then
-    return false;
-  end if;
-  insert into justpg._keyspace (db, key, value, expires_at, sweep_at, tags)
-  values (db, key, value, expires_at, expires_at, tags)
-  on conflict do nothing;
-  return found;
+  -- The row that an insert waited for may be expired or invalidated by the time it commits.
+  while (justpg._key_lock(db, key)).key is null loop
+    insert into justpg._keyspace (db, key, value, expires_at, sweep_at, tags)
+    values (db, key, value, expires_at, expires_at, tags)
+    on conflict do nothing;
+    if found then
+      return true;
+    end if;
+  end loop;
+  return false;
 end $$;
