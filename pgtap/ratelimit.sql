@@ -140,6 +140,8 @@ from (values
   ($$rl_hit_many('{a,null}', '{1,1}', '{1 s,1 s}')$$, '22004'), ($$rl_hit_many('{a,b}', '{null,null}', '{1 s,1 s}')$$, '22004'),
   ($$rl_hit_many('{a,b}', '{1,0}', '{1 s,1 s}')$$, '22023'), ($$rl_hit_many('{a,b}', '{1,1}', '{1 s,0 s}')$$, '22023'),
   ($$rl_hit_many('{a,b}', '{1,1}', '{1 s,1 s}', '{1,-1}')$$, '22023'), ($$rl_hit_many('{a}', '{1}', '{1 s}', '{1}', '{fast}')$$, '22023'),
+  ($$rl_hit_many('{a,b}', '[0:1]={5,600}', '{1 s,1 s}', '{1,1}', '{fixed,fixed}')$$, '22023'),
+  ($$rl_hit_many('{a,b}', '{5,5}', '{1 s,1 s}', '{{1,2}}', '{fixed,fixed}')$$, '22023'),
   ($$rl_hit_many(array_fill('k'::text, '{100001}'), '{}', '{}')$$, '54000'),
   ($$rl_hit_all_many(2, '{a,b,c}', '{1,1,1}', '{1 s,1 s,1 s}')$$, '22023'),
   ($$rl_hit_all('{}', '{}', '{}')$$, '22023'), ($$rl_hit_all('{a,b}', '{1,1}', '{1 s,1 s}', '{1,null}')$$, '22004')
@@ -147,5 +149,12 @@ from (values
 select lives_ok(format($$select justpg.rl_hit(%L, 10000000000000, '1000 years', 10000000000000, %L)$$,
   (select string_agg(md5(i::text), '') from generate_series(1, 64) i), name), name || ' works at every limit')
 from algorithms;
+
+create temp table users as select 'collated'::text collate "POSIX" as name;
+select is((select (justpg.rl_hit(name, 5, '1 hour')).remaining from users), 4::bigint, 'a key may come from a column with its own collation');
+select is((select (justpg.rl_hit_all(array[name], '{5}', '{1 hour}')).remaining from users), 3::bigint, 'for several limits');
+select is((select array_agg(remaining) from users, justpg.rl_hit_many(array[name, name], '{5,6}', '{1 hour,1 hour}')), '{2,2}', 'for many hits');
+select is((select (justpg.rl_peek(name, 5, '1 hour')).remaining from users), 1::bigint, 'for a peek');
+select ok((select justpg.rl_reset(name) from users), 'and for a reset');
 
 select * from finish();

@@ -113,4 +113,15 @@ from (values
   ($$session_save('a-framework-token', '{}', 'infinity')$$, '22023')
 ) bad (call, code);
 
+create temp table accounts as select 'posix'::text collate "POSIX" as name;
+select isnt((select justpg.session_rotate(justpg.session_create('{}'), name) from accounts), null,
+  'a user''s ID may come from a column with its own collation');
+select justpg.session_save('the-token-before-renewal', '{}', now() + '1 hour', name) from accounts;
+select is((select count(*) from accounts, justpg.session_list(name)), 2::bigint, 'for a list');
+select id as renewed_id from justpg.session_load('the-token-before-renewal') \gset
+select justpg.session_delete('the-token-before-renewal');
+select ok((select justpg.session_save('the-token-after-renewal', '{}', now() + '1 hour', name, :'renewed_id') from accounts), 'for a renewal');
+select ok((select justpg.session_revoke(name, :'renewed_id') from accounts), 'for a revocation');
+select is((select justpg.session_delete_user(name) from accounts), 1::bigint, 'and for a logout everywhere');
+
 select * from finish();

@@ -5,6 +5,8 @@ create or replace function justpg.rl_hit(
 language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off rows 1 as $$
 #variable_conflict use_variable
 declare
+  -- A key from a column brings that column's collation, which would clash with the table's.
+  wanted text collate "C" := key;
   span bigint := justpg._rl_period(period);
   kind "char" := justpg._rl_algorithm(algorithm);
   now bigint := justpg._rl_micros(clock_timestamp());
@@ -17,13 +19,13 @@ begin
   -- A plain update is much cheaper than an upsert, and usually enough.
   loop
     update justpg._rate_limits l set padding = null, state = justpg._rl_apply(l.state, kind, span, max, cost, 1, now)
-    where l.key = key and l.period = span and l.algorithm = kind
+    where l.key = wanted and l.period = span and l.algorithm = kind
     returning l.state into written;
     exit when found;
 
-    key := justpg._valid_key('key', key); -- One that has a row needs no check.
+    wanted := justpg._valid_key('key', key); -- One that has a row needs no check.
     insert into justpg._rate_limits as l (key, period, algorithm, sweep_at, state)
-    values (key, span, kind, now + span, justpg._rl_apply(null, kind, span, max, cost, 1, now))
+    values (wanted, span, kind, now + span, justpg._rl_apply(null, kind, span, max, cost, 1, now))
     on conflict do nothing
     returning l.state into written;
     exit when found;
@@ -32,7 +34,7 @@ begin
   latest := written.state;
   -- A shorter wait is like any network delay, and not worth a second write on a busy key.
   if justpg._rl_micros(clock_timestamp()) - latest.decided_at > 25000 then
-    latest := justpg._rl_decide_again(latest, key, kind, span, max, cost);
+    latest := justpg._rl_decide_again(latest, wanted, kind, span, max, cost);
   end if;
   allowed := latest.granted = 1;
   remaining := justpg._rl_remaining(latest, max);
@@ -62,7 +64,7 @@ declare
   latest justpg._rl_state;
   stored record;
 begin
-  if (size = all(array[cardinality(maxes), cardinality(periods), cardinality(costs), cardinality(algorithms)])) is not true then
+  if (array_dims(keys) = all(array[array_dims(maxes), array_dims(periods), array_dims(costs), array_dims(algorithms)])) is not true then
     maxes := justpg._valid_array('maxes', maxes, size);
     periods := justpg._valid_array('periods', periods, size);
     costs := justpg._valid_array('costs', coalesce(costs, array_fill(1::bigint, array[size])), size);

@@ -4,16 +4,16 @@ create or replace function justpg.rl_peek(
 language plpgsql security definer set search_path = pg_catalog, pg_temp rows 1 as $$
 #variable_conflict use_variable
 declare
+  wanted text collate "C" := justpg._valid_key('key', key);
   span bigint := justpg._rl_period(period);
   kind "char" := justpg._rl_algorithm(algorithm);
   latest justpg._rl_state;
   stored record;
 begin
-  key := justpg._valid_key('key', key);
   max := justpg._rl_amount('max', max);
   cost := justpg._rl_amount('cost', cost);
 
-  select l.state into stored from justpg._rate_limits l where l.key = key and l.period = span and l.algorithm = kind;
+  select l.state into stored from justpg._rate_limits l where l.key = wanted and l.period = span and l.algorithm = kind;
   latest := justpg._rl_apply(stored.state, kind, span, max, cost, 0, justpg._rl_micros(clock_timestamp()));
   remaining := justpg._rl_remaining(latest, max);
   allowed := remaining >= cost;

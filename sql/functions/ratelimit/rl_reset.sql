@@ -1,16 +1,15 @@
 create or replace function justpg.rl_reset(key text) returns boolean
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
-#variable_conflict use_variable
 declare
+  wanted text collate "C" := justpg._valid_key('key', key);
   now bigint := justpg._rl_micros(clock_timestamp());
   was_in_use boolean;
 begin
-  key := justpg._valid_key('key', key);
   -- The same lock order as the batches, which a bare delete does not promise.
-  perform from justpg._rate_limits l where l.key = key order by l.period, l.algorithm for update;
+  perform from justpg._rate_limits l where l.key = wanted order by l.period, l.algorithm for update;
 
   with deleted as (
-    delete from justpg._rate_limits l where l.key = key returning (l.state).expires_at
+    delete from justpg._rate_limits l where l.key = wanted returning (l.state).expires_at
   )
   select exists (select from deleted d where d.expires_at > now) into was_in_use;
   return was_in_use;

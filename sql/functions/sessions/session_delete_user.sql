@@ -1,7 +1,7 @@
 create or replace function justpg.session_delete_user(user_id text, keep uuid default null) returns bigint
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 begin
-  return justpg._session_end_user(user_id, null, keep);
+  return justpg._session_end_user(user_id collate "C", null, keep);
 end
 $$;
 

@@ -1,7 +1,7 @@
 create or replace function justpg.session_revoke(user_id text, id uuid) returns boolean
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 begin
-  return justpg._session_end_user(user_id, justpg._required('id', id), null) > 0;
+  return justpg._session_end_user(user_id collate "C", justpg._required('id', id), null) > 0;
 end
 $$;
 

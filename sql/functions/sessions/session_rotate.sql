@@ -14,7 +14,7 @@ begin
   -- A new row, not a new key for this one, as the two may lie on different shards.
   perform justpg._session_end(array[hash], now);
 
-  if session.user_id <> user_id then
+  if session.user_id <> user_id collate "C" then
     session.id := gen_random_uuid();
     session.data := '{}';
   end if;

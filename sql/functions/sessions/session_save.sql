@@ -17,7 +17,7 @@ begin
   user_id := case when user_id is not null then justpg._valid_key('user_id', user_id) end;
 
   if loaded_as is not null and not exists (select from justpg._sessions s where s.token_hash = hash and s.id = loaded_as) then
-    if not justpg._session_succeed(justpg._required('user_id', user_id), loaded_as) then
+    if not justpg._session_succeed(justpg._required('user_id', user_id collate "C"), loaded_as) then
       return false;
     end if;
   end if;
