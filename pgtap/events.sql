@@ -12,6 +12,10 @@ select publish('c', repeat('x', 1000000)) from generate_series(1, 12);
 select is_empty('select from _outbox', 'a transaction that spilled to the outbox drains it as it commits');
 call maintain();
 select is(relay_state(), 'idle', 'and upkeep sends publishers back to NOTIFY');
+set session_replication_role = replica;
+select publish('c', repeat('x', 1000000)) from generate_series(1, 12);
+reset session_replication_role;
+select is_empty('select from _outbox', 'a replica''s session drains it too');
 call relay();
 select is(relay_state(), 'idle', 'a relay with nothing to do stops');
 
@@ -27,5 +31,8 @@ from (values
   ($$publish_many('{a,b}', '{1,null}')$$, '22004', 'payload must not be null'),
   ($$publish_many('{a,b}', '{1}')$$, '22023', 'payloads has 1 entries, but must have 2, like the other arrays')
 ) bad(call, code, message);
+
+select throws_ok($$set local transaction_read_only = on; select publish('c', 'v')$$, '25006',
+                 'justpg: cannot publish in a read-only transaction', 'which would fail whenever a relay runs');
 
 select * from finish();

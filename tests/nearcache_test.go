@@ -17,9 +17,10 @@ type nearProgram struct {
 	counter *statementCounter
 }
 
-func openNear(t *testing.T, url string) nearProgram {
+func openNear(t *testing.T, url string, options ...driver.Option) nearProgram {
 	counter := newStatementCounter()
-	return nearProgram{testdb.Open(t, url, driver.WithNearCache(1<<20, "near:", "it's\\:"), driver.WithObserver(counter)), counter}
+	defaults := []driver.Option{driver.WithNearCache(1<<20, "near:", "it's\\:"), driver.WithObserver(counter)}
+	return nearProgram{testdb.Open(t, url, append(defaults, options...)...), counter}
 }
 
 func (p nearProgram) isHeldNear(t *testing.T, key string) bool {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -212,16 +213,17 @@ func TestTriggersOnALogicalReplicationSubscriber(t *testing.T) {
 	testdb.Exec(t, publisher, "select pg_create_logical_replication_slot('posts', 'pgoutput')")
 	testdb.Exec(t, publisher, "create database subscriber")
 
-	db := testdb.Open(t, pgserver.With(server.URL, "dbname", "subscriber"))
+	subscriber := pgserver.With(server.URL, "dbname", "subscriber")
+	db := testdb.Open(t, subscriber, driver.WithoutUpkeep())
 	testdb.Check(t, db.Migrate(t.Context()))
 	testdb.Exec(t, db.Pool(), attachedPosts)
+	near := openNear(t, subscriber, driver.WithNearCache(1<<20, "post:"), driver.WithoutUpkeep())
 	invalidatedBy := func(conn testdb.Querier, statement string) {
 		t.Helper()
-		testdb.Exec(t, db.Pool(), "select justpg.cache_set('post:1', 'old')")
+		near.hold(t, "post:1", time.Hour)
 		testdb.Exec(t, conn, statement)
-		testdb.Eventually(t, statement+" invalidates", func() bool {
-			return testdb.Value[bool](t, db.Pool(), "select justpg.cache_get('post:1') is null")
-		})
+		testdb.Eventually(t, statement+" invalidates", func() bool { return cached(t, db, "post:1") == "miss" })
+		testdb.Eventually(t, statement+" evicts near", func() bool { return cached(t, near.DB, "post:1") == "miss" })
 	}
 	invalidatedBy(db.Pool(), "create subscription posts connection '"+server.URL+"' publication posts with (create_slot = false)")
 	invalidatedBy(publisher, "update posts set body = 'new'")

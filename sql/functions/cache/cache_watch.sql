@@ -48,6 +48,9 @@ begin
   execute format('create or replace trigger _watch_marker after insert on justpg._cache_markers for each row
                   when (new.span = -2 or %s or %s) execute function justpg._cache_signal_marker()',
                  replace(watched, 'ROW_NAME', 'new.name'), overlapping);
+  -- Invalidation triggers also fire for replicated rows.
+  alter table justpg._cache enable always trigger _watch_update;
+  alter table justpg._cache_markers enable always trigger _watch_marker;
 end $$;
 
 create or replace function justpg.cache_watch(prefix text)

@@ -15,6 +15,10 @@ declare
   notified constant bigint := coalesce(nullif(current_setting('justpg.notified_bytes', true), ''), '0');
   done text;
 begin
+  -- NOTIFY would allow this, but the outbox does not, and it must not begin to fail only under load.
+  if current_setting('transaction_read_only') = 'on' then
+    raise exception 'justpg: cannot publish in a read-only transaction' using errcode = '25006';
+  end if;
   if justpg._relay_lease() <> 0 then
     perform pg_advisory_xact_lock_shared(justpg._lock_class('outbox writers'), 0);
   end if;

@@ -34,4 +34,7 @@ begin
     create constraint trigger _outbox_rescue after insert on justpg._outbox_rescues
       deferrable initially deferred for each row execute function justpg._outbox_rescue();
   end if;
+  if exists (select from pg_trigger where tgrelid = 'justpg._outbox_rescues'::regclass and tgenabled <> 'A') then
+    alter table justpg._outbox_rescues enable always trigger _outbox_rescue;
+  end if;
 end $$;
