@@ -94,27 +94,27 @@ type JobFilter struct {
 	State JobState
 	// After is the cursor that the previous page returned.
 	After string
-	Limit int
+	Count int
 }
 
 // List returns a page of jobs, and the cursor of the next page, or "" after the last. With no filter
 // the newest come first. With one they go by state and queue: live jobs in the order that they are
 // due, and finished ones latest first. A page costs the same however many jobs there are.
 func (j Jobs) List(ctx context.Context, filter JobFilter) (jobs []JobInfo, next string, err error) {
-	limit := cmp.Or(filter.Limit, 100)
+	count := cmp.Or(filter.Count, 100)
 	rows, err := queryObjects[struct {
 		JobInfo
 		Cursor string `json:"cursor"`
 	}](ctx, j.scope, `select (`+jobObject+` || jsonb_build_object('cursor', l.cursor))::text
 		from justpg.job_list($1::text, $2::text, $3::text, $4::integer) with ordinality l
 		cross join lateral (select (l.job).*) j order by l.ordinality`,
-		nullIfZero(filter.Queue), nullIfZero(string(filter.State)), nullIfZero(filter.After), limit)
+		nullIfZero(filter.Queue), nullIfZero(string(filter.State)), nullIfZero(filter.After), count)
 	jobs = make([]JobInfo, len(rows))
 	for i, row := range rows {
 		jobs[i] = row.JobInfo
 	}
-	if len(rows) == limit {
-		next = rows[limit-1].Cursor
+	if len(rows) == count {
+		next = rows[count-1].Cursor
 	}
 	return jobs, next, err
 }

@@ -17,8 +17,8 @@ type QueueConfig struct {
 	// GroupRate limits each group likewise.
 	GroupRate       int           `json:"group_rate,omitempty"`
 	GroupRatePeriod time.Duration `json:"group_rate_period,omitempty"`
-	// RateAlgorithm is "sliding" (the default), "fixed" or "bucket".
-	RateAlgorithm string `json:"rate_algorithm,omitempty"`
+	// RateAlgorithm is [SlidingWindow] (the default), [FixedWindow] or [TokenBucket].
+	RateAlgorithm Algorithm `json:"rate_algorithm,omitempty"`
 	// Backoff, a second by default, is the wait before the first retry. It doubles up to MaxBackoff, an hour by default.
 	Backoff    time.Duration `json:"backoff,omitempty"`
 	MaxBackoff time.Duration `json:"max_backoff,omitempty"`
@@ -31,7 +31,7 @@ func (j Jobs) ConfigureQueue(ctx context.Context, queue string, c QueueConfig) e
 	return exec(ctx, j.scope, `select justpg.queue_configure($1::text, $2::integer, $3::integer, $4::integer, $5::interval,
 		$6::integer, $7::interval, $8::text, $9::interval, $10::interval, $11::interval)`,
 		queue, nullIfZero(c.Concurrency), nullIfZero(c.GroupConcurrency), nullIfZero(c.Rate), nullIfZero(c.RatePeriod),
-		nullIfZero(c.GroupRate), nullIfZero(c.GroupRatePeriod), nullIfZero(c.RateAlgorithm),
+		nullIfZero(c.GroupRate), nullIfZero(c.GroupRatePeriod), nullIfZero(string(c.RateAlgorithm)),
 		nullIfZero(c.Backoff), nullIfZero(c.MaxBackoff), nullIfZero(c.Retention))
 }
 
@@ -46,8 +46,8 @@ func (j Jobs) ResumeQueue(ctx context.Context, queue string) error {
 }
 
 // RedriveQueue redrives all of a queue's dead letters, and returns how many.
-func (j Jobs) RedriveQueue(ctx context.Context, queue string) (int64, error) {
-	return queryOne[int64](ctx, j.scope, nil, "select justpg.queue_redrive($1::text)", queue)
+func (j Jobs) RedriveQueue(ctx context.Context, queue string) (int, error) {
+	return queryOne[int](ctx, j.scope, nil, "select justpg.queue_redrive($1::text)", queue)
 }
 
 // QueueInfo is a row of the view justpg.queues.

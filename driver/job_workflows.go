@@ -40,8 +40,8 @@ func (j Jobs) OpenBatch(ctx context.Context, queue string, payload any, opts ...
 		return 0, fmt.Errorf("%w: a batch takes no time, unique key, group or parents", ErrInvalid)
 	}
 	return queryOne[int64](ctx, j.scope, nil,
-		"select justpg.job_batch_open($1::text, $2::text::jsonb, $3::integer, $4::integer, $5::interval, $6::text::jsonb, $7::bigint)",
-		queue, string(data), o.priority, o.maxAttempts, o.timeout, o.metadataJSON, o.batch)
+		"select justpg.job_batch_open($1::text, $2::text::jsonb, $3::integer, $4::integer, $5::interval, $6::bigint, $7::text::jsonb)",
+		queue, string(data), o.priority, o.maxAttempts, o.timeout, o.batch, o.metadataJSON)
 }
 
 // CloseBatch lets a batch finish when its members have. Members that are still running can add more.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
-	"runtime/debug"
 	"slices"
 	"time"
 )
@@ -73,11 +72,7 @@ func (w *Worker) Handle(queue string, handler JobHandler) {
 
 func recovering(handler JobHandler) JobHandler {
 	return func(ctx context.Context, job *Job) (err error) {
-		defer func() {
-			if panicked := recover(); panicked != nil {
-				err = fmt.Errorf("panic: %v\n\n%s", panicked, debug.Stack())
-			}
-		}()
+		defer catchPanic(&err)
 		return handler(ctx, job)
 	}
 }

@@ -124,7 +124,7 @@ func useEveryCall(ctx context.Context, db *driver.DB, name string) error {
 		expect("leased job", []any{jobs[0].Timeout, jobs[0].GroupKey}, []any{long, ""}, db.Jobs.Fail(ctx, jobs[0], driver.RetryAfter(long, errors.New(key))))
 		later, err := db.Jobs.Get(ctx, ids[1])
 		expect("later job", []any{later.RunAt.UTC(), later.UniqueKey}, []any{when, "NULL"}, err)
-		first, next, firstErr := db.Jobs.List(ctx, driver.JobFilter{Queue: key, State: driver.JobScheduled, Limit: 1})
+		first, next, firstErr := db.Jobs.List(ctx, driver.JobFilter{Queue: key, State: driver.JobScheduled, Count: 1})
 		second, _, err := db.Jobs.List(ctx, driver.JobFilter{Queue: key, State: driver.JobScheduled, After: next})
 		if expect("pages", []int{len(first), len(second)}, []int{1, 1}, firstErr, err); len(first) == 1 {
 			expect("failed job", []any{first[0].ID, len(first[0].Errors)}, []any{ids[0], 1})

@@ -191,7 +191,7 @@ func TestJobListsAndSettings(t *testing.T) {
 		ids = append(ids, enqueueJob(t, db, nil, driver.JobDelay(time.Hour)))
 	}
 	var listed []int64
-	for filter, more := (driver.JobFilter{Queue: "q", State: driver.JobScheduled, Limit: 2}), true; more; more = filter.After != "" {
+	for filter, more := (driver.JobFilter{Queue: "q", State: driver.JobScheduled, Count: 2}), true; more; more = filter.After != "" {
 		page, next, err := db.Jobs.List(ctx, filter)
 		testdb.Check(t, err)
 		for _, job := range page {
@@ -211,12 +211,12 @@ func TestJobListsAndSettings(t *testing.T) {
 
 	config := driver.QueueConfig{
 		Concurrency: 1, GroupConcurrency: 2, Rate: 3, RatePeriod: time.Minute, GroupRate: 4, GroupRatePeriod: time.Hour,
-		RateAlgorithm: "bucket", Backoff: time.Millisecond, MaxBackoff: time.Second, Retention: 48 * time.Hour,
+		RateAlgorithm: driver.TokenBucket, Backoff: time.Millisecond, MaxBackoff: time.Second, Retention: 48 * time.Hour,
 	}
 	testdb.Check(t, errors.Join(db.Jobs.ConfigureQueue(ctx, "a", config), db.Jobs.PauseQueue(ctx, "a"), db.Jobs.PauseQueue(ctx, "q"), db.Jobs.ResumeQueue(ctx, "q")))
 	testdb.Equal(t, testdb.Must(db.Jobs.Queues(ctx))(t), []driver.QueueInfo{{Queue: "a", Paused: true, QueueConfig: config}, {Queue: "q"}})
 
-	schedule := driver.Schedule{Name: "s", Cron: "@yearly", TimeZone: "Europe/Paris", Missed: driver.MissedAll, Queue: "q", Timeout: time.Minute}
+	schedule := driver.Schedule{Name: "s", Cron: "@yearly", TimeZone: "Europe/Paris", Missed: driver.MissedAll, Queue: "q", MaxAttempts: 3, Timeout: time.Minute}
 	next := testdb.Must(db.Jobs.Schedule(ctx, schedule))(t)
 	testdb.Equal(t, testdb.Must(db.Jobs.Schedules(ctx))(t), []driver.ScheduleInfo{{Schedule: schedule, Payload: json.RawMessage("{}"), NextRunAt: next}})
 	testdb.Equal(t, testdb.Must(db.Jobs.Unschedule(ctx, "s"))(t), true)

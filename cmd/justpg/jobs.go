@@ -34,7 +34,7 @@ func (c jobsListCommand) Validate() error {
 }
 
 func (c jobsListCommand) Run(ctx context.Context, db *driver.DB) error {
-	jobs, next, err := db.Jobs.List(ctx, driver.JobFilter{Queue: c.Queue, State: driver.JobState(c.State), After: c.After, Limit: c.Limit})
+	jobs, next, err := db.Jobs.List(ctx, driver.JobFilter{Queue: c.Queue, State: driver.JobState(c.State), After: c.After, Count: c.Limit})
 	switch {
 	case err != nil:
 		return err
@@ -161,7 +161,7 @@ func (c jobsCancelCommand) Run(ctx context.Context, db *driver.DB) error {
 
 // changeJobs changes every job that it can, and fails with the reason for each of the others.
 func (f jsonFlag) changeJobs(ctx context.Context, db *driver.DB, ids []int64, done string, change func(context.Context, int64) (bool, error)) error {
-	var count int64
+	var count int
 	var refusals []error
 	for _, id := range ids {
 		changed, err := change(ctx, id)
@@ -182,9 +182,9 @@ func (f jsonFlag) changeJobs(ctx context.Context, db *driver.DB, ids []int64, do
 	return errors.Join(append(refusals, f.printCount(done, count))...)
 }
 
-func (f jsonFlag) printCount(done string, count int64) error {
+func (f jsonFlag) printCount(done string, count int) error {
 	if f.JSON {
-		return printJSON(map[string]int64{done: count})
+		return printJSON(map[string]int{done: count})
 	}
 	_, err := fmt.Println(count, done)
 	return err

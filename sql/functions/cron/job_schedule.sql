@@ -1,6 +1,6 @@
 create or replace function justpg.job_schedule(
   name text, cron text, queue text, payload jsonb default '{}', time_zone text default 'UTC', missed text default 'once',
-  priority integer default 0, max_attempts integer default null, unique_key text default null, timeout interval default null
+  priority integer default 0, max_attempts integer default 25, unique_key text default null, timeout interval default null
 ) returns timestamptz language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_variable
 declare
@@ -11,7 +11,7 @@ begin
   values (justpg._valid_name('name', name), cron, justpg._cron_time_zone(time_zone),
     justpg._valid_choice('missed', missed, '{once,all,skip}'), justpg._valid_name('queue', queue),
     justpg._valid_value('payload', payload), justpg._job_priority(coalesce(priority, 0)),
-    case when max_attempts is not null then justpg._job_max_attempts(max_attempts) end,
+    justpg._job_max_attempts(coalesce(max_attempts, 25)),
     case when unique_key is not null then justpg._valid_key('unique_key', unique_key) end,
     case when timeout is not null then justpg._valid_duration('timeout', timeout) end, next_at)
   on conflict on constraint _job_schedules_pkey do update

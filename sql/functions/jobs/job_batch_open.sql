@@ -1,6 +1,6 @@
 create or replace function justpg.job_batch_open(
   queue text, payload jsonb, priority integer default 0, max_attempts integer default 25,
-  timeout interval default null, metadata jsonb default null, batch bigint default null
+  timeout interval default null, batch bigint default null, metadata jsonb default null
 ) returns bigint language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
   opened constant bigint := justpg.job_enqueue(queue, payload, priority => priority, max_attempts => max_attempts,

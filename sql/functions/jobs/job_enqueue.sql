@@ -77,8 +77,8 @@ comment on function justpg.job_enqueue_many(text[], jsonb[], timestamptz[], inte
   'job_enqueue for each entry of the arrays, all or nothing. Returns the ids in order. depends_on and what follows it apply to every job.';
 
 create or replace function justpg.job_enqueue_many(
-  queue text, payloads jsonb[], run_at timestamptz default null, priority integer default null,
-  max_attempts integer default null, group_key text default null, depends_on bigint[] default null,
+  queue text, payloads jsonb[], run_at timestamptz default null, priority integer default 0,
+  max_attempts integer default 25, group_key text default null, depends_on bigint[] default null,
   timeout interval default null, batch bigint default null, on_parent_failure text default null, metadata jsonb default null
 ) returns setof bigint language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
@@ -87,8 +87,8 @@ begin
   return query select * from justpg.job_enqueue_many(
     array_fill(justpg._valid_name('queue', queue), size), payloads,
     case when run_at is not null then array_fill(run_at, size) end,
-    case when priority is not null then array_fill(priority, size) end,
-    case when max_attempts is not null then array_fill(max_attempts, size) end,
+    case when priority <> 0 then array_fill(priority, size) end,
+    case when max_attempts <> 25 then array_fill(max_attempts, size) end,
     null,
     case when group_key is not null then array_fill(justpg._valid_name('group_key', group_key), size) end,
     case when timeout is not null then array_fill(timeout, size) end,
