@@ -52,7 +52,9 @@ func decisionColumns(d *Decision) []any {
 	return []any{&d.Allowed, &d.Remaining, &d.RetryAfter, &d.ResetAfter}
 }
 
-var decisionNames = fmt.Sprintf("allowed, remaining, coalesce(retry_after, '%d microseconds'), reset_after", Never.Microseconds())
+// PostgreSQL 14 reads only 32 bits in each part of an interval.
+var decisionNames = fmt.Sprintf("allowed, remaining, coalesce(retry_after, '%d minutes %d microseconds'), reset_after",
+	int64(Never/time.Minute), (Never % time.Minute).Microseconds())
 
 var rateLimitHit = &operation[Decision]{
 	one: "select " + decisionNames + " from justpg.rl_hit($1::text, $2::bigint, $3::interval, $4::bigint, $5::text)",
