@@ -16,7 +16,7 @@ begin
     from pg_partitioned_table p
     cross join lateral (
       select f.spec from pg_trigger t join justpg._trigger_functions f on f.function_id = t.tgfoid
-      where t.tgrelid = p.partrelid and t.tgparentid = 0 and t.tgname::text like 'justpg\_invalidate\_%\_row' limit 1) f
+      where t.tgrelid = p.partrelid and t.tgparentid = 0 and t.tgname::text ~ '^justpg_invalidate_.*_row$' limit 1) f
     left join justpg._partition_files seen on seen.relid = p.partrelid
     where justpg._files_of(p.partrelid) is distinct from seen.files
     limit batch
