@@ -215,3 +215,63 @@ func TestJobsEnqueuedInBulkKeepTheirOwnPayloadsAndQueues(t *testing.T) {
 			from unnest($1::bigint[]) with ordinality u (id, place), lateral (select queue, payload from justpg.job_get(u.id)) j`, ids), jobs)
 	}
 }
+
+// startBlocked runs a statement until it waits for a lock, or ends. Its error comes on the channel.
+func startBlocked(t *testing.T, url, sql string) <-chan error {
+	t.Helper()
+	conn, watcher, done := testdb.Connect(t, url), testdb.Connect(t, url), make(chan error, 1)
+	pid := conn.PgConn().PID()
+	go func() {
+		_, err := conn.Exec(t.Context(), sql)
+		done <- err
+	}()
+	testdb.Eventually(t, "it waits or ends", func() bool {
+		return len(done) > 0 || testdb.Value[bool](t, watcher, "select pg_blocking_pids($1) <> '{}'", pid)
+	})
+	return done
+}
+
+func TestJobGivenBackWhileItsLeaseIsShortenedRunsAgain(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	conn := testdb.Connect(t, url)
+	testdb.Exec(t, conn, enqueueSeries(1, ""))
+	lease := testdb.Value[string](t, conn, "select id || ', ' || token from justpg.job_lease('q', 1, '1 hour')")
+
+	// The table's lock stops the extension between its check and its write.
+	releasing := beginOn(t, url, pgx.ReadCommitted)
+	testdb.Exec(t, releasing, "lock justpg._jobs in share mode")
+	extended := startBlocked(t, url, "select justpg.job_extend("+lease+", '1 minute')")
+	testdb.Exec(t, releasing, "select justpg.job_release("+lease+")")
+	testdb.Check(t, errors.Join(releasing.Commit(t.Context()), <-extended))
+	testdb.Equal(t, testdb.Value[int](t, conn, "select count(*) from justpg.job_lease('q')"), 1)
+}
+
+func TestJobLeaseWithAnOlderSnapshotTakesNoExtendedJob(t *testing.T) {
+	atEachLevel(t, func(t *testing.T, db *driver.DB, begin func() pgx.Tx) {
+		ctx := t.Context()
+		testdb.Exec(t, db.Pool(), enqueueSeries(1, ""))
+		lease := testdb.Value[string](t, db.Pool(), "select id || ', ' || token from justpg.job_lease('q', 1, '2 seconds')")
+		older := begin()
+		testdb.Exec(t, db.Pool(), "select justpg.job_extend("+lease+", '1 hour'), pg_sleep(2)")
+		testdb.Equal(t, testdb.Value[int](t, older, "select count(*) from justpg.job_lease('q')"), 0)
+		testdb.Check(t, older.Commit(ctx))
+	})
+}
+
+func TestJobLimitsChangeDuringALeaseWithoutDeadlock(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	conn := testdb.Connect(t, url)
+	testdb.Exec(t, conn, "select justpg.queue_configure('q', 5, 5, group_rate => 100);"+enqueueSeries(5, ", group_key => 'g'"))
+	testdb.Exec(t, conn, workOneJob)
+	// The gates as they are behind a long transaction.
+	testdb.Exec(t, conn, "update justpg._job_gates set running = '{}'")
+
+	// The table's lock stops the lease between its group's gate and its queue's.
+	holding := beginOn(t, url, pgx.ReadCommitted)
+	testdb.Exec(t, holding, "lock justpg._jobs in share mode")
+	leased := startBlocked(t, url, "select justpg.job_lease('q')")
+	configured := startBlocked(t, url, "set enable_bitmapscan = off; select justpg.queue_configure('q', 6, 5, group_rate => 100)")
+	testdb.Check(t, errors.Join(holding.Commit(t.Context()), <-leased, <-configured))
+}

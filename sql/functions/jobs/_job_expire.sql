@@ -4,7 +4,8 @@ create or replace function justpg._job_expire(queue text, since timestamptz, bat
 returns void language plpgsql as $$
 #variable_conflict use_variable
 declare
-  now constant timestamptz := clock_timestamp();
+  -- An older snapshot shows no heartbeat since it was taken.
+  now constant timestamptz := case when justpg._sees_commits() then clock_timestamp() else transaction_timestamp() end;
   ids bigint[];
   expired record;
   errors text[];

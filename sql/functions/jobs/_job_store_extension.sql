@@ -4,8 +4,9 @@ returns boolean language plpgsql as $$
 #variable_conflict use_variable
 begin
   if expires_at < due_at then
+    -- The caller's lock does not keep the job from being released or snoozed meanwhile.
     update justpg._jobs j set due_at = expires_at
-    where j.ctid = (select j.ctid from justpg._jobs j where j.id = id for no key update skip locked);
+    where j.ctid = (select j.ctid from justpg._jobs j where j.id = id and j.state = 'running' for no key update skip locked);
     if not found then
       return null;
     end if;

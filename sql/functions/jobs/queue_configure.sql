@@ -30,9 +30,11 @@ begin
     backoff = backoff, max_backoff = max_backoff, retention = retention
   where q.queue = queue;
 
-  -- Leases under no limit kept no list of what they started.
+  -- Leases under no limit kept no list of what they started. A lease locks gates in another order, and replaces them.
   if (was.concurrency, was.group_concurrency) is distinct from (concurrency, group_concurrency) then
-    update justpg._job_gates g set running = null where g.queue = queue and g.running is not null;
+    update justpg._job_gates g set running = null
+    where g.ctid = any(array(select g.ctid from justpg._job_gates g where g.queue = queue and g.running is not null
+                             for update skip locked));
   end if;
   -- Groups that the old limits sent out of line get a turn under the new ones.
   if (was.group_concurrency, was.group_rate, was.group_rate_period)
