@@ -149,6 +149,16 @@ select is(justpg._upkeep_job_history(100), 1, 'on what is past its retention');
 select is(array[state(1), state(5), state(11), state(20)], '{null,null,completed,dead}', 'dead letters stay');
 select is_empty('select from justpg._job_progress', 'nothing is left behind');
 
+-- job_get and job_list agree with the view
+select justpg.job_enqueue('shown', '90', now() + '1 hour', 3, 4, 'k', 'g', timeout => '1 hour', metadata => '{}'),
+  justpg.job_enqueue('shown', '91', depends_on => array[justpg.job_enqueue('shown', '92')]), take('shown');
+select justpg.job_extend(id(92), token(92), '2 hours'), justpg.job_progress(id(92), token(92), '1');
+select justpg.job_cancel(justpg.job_enqueue('shown', '94'));
+select justpg.job_enqueue('shown', '93', clock_timestamp() + '20 ms'), pg_sleep(0.02);
+select is((select count(distinct state) from justpg.jobs), 7::bigint, 'with a job in every state');
+select results_eq('select (job).* from justpg.job_list(count => 1000)', 'select * from justpg.jobs order by id desc',
+  'a page has the view''s rows');
+
 -- Bad input
 select throws_ok('select justpg.' || call, code::char(5), null, call) from (values
   ($$job_enqueue(null, '1')$$, '22004'), ($$job_enqueue('q', null)$$, '22004'), ($$job_enqueue('', '1')$$, '22023'),

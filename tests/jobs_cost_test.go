@@ -48,6 +48,7 @@ func TestJobCostsDoNotGrowWithOtherJobs(t *testing.T) {
 		"select justpg.job_cancel(id), justpg.job_redrive(id), justpg.job_cancel(id), justpg.job_delete(id) from justpg.job_enqueue('r', '1') id",
 		"select justpg.job_enqueue('r', '1', depends_on => array[id]), justpg.job_cancel(id) from justpg.job_enqueue('r', '1') id",
 		"select justpg.queue_due('{q}')",
+		"select justpg.job_get(0)",
 		"select justpg.job_get((job).id), justpg.job_parents((job).id) from justpg.job_list(count => 2)",
 		"select justpg.job_list('q', 'completed', count => 2), justpg.job_list(null, 'ready', count => 2), justpg.job_list('q', count => 2)",
 		"select from justpg.queues",

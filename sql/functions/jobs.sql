@@ -70,6 +70,7 @@
 {{ template "functions/jobs/_job_backoff.sql" }}
 {{ template "functions/jobs/_job_fail.sql" }}
 {{ template "functions/jobs/job_fail.sql" }}
+{{ template "functions/jobs/_jobs_by_id.sql" }}
 {{ template "functions/jobs/job_get.sql" }}
 {{ template "functions/jobs/job_parents.sql" }}
 {{ template "functions/jobs/_job_start_ungrouped.sql" }}

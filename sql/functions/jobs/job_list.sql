@@ -6,12 +6,14 @@ set enable_bitmapscan = off set enable_sort = off as $$
 declare
   ids bigint[];
   cursors text[];
+  places jsonb;
 begin
-  select array_agg(p.id), array_agg(p.cursor) into ids, cursors from justpg._job_page(queue, state, after, count) p;
-  -- Planned each time: a plan made on an empty table would read a whole state's index.
-  return query execute
-    'select j, p.cursor from unnest($1, $2) with ordinality p (id, cursor, place)
-     join justpg.jobs j on j.id = p.id where j.id = any($1) order by p.place' using ids, cursors;
+  select array_agg(p.id), array_agg(p.cursor), jsonb_object_agg(p.id, p.ordinality) into ids, cursors, places
+  from justpg._job_page(queue, state, after, count) with ordinality p;
+  -- A join of the two lists would have its method fixed for every size of page.
+  return query
+  select j, cursors[p.place] from justpg._jobs_by_id(ids) j, lateral (select (places ->> j.id::text)::integer) p (place)
+  order by p.place;
 end $$;
 
 comment on function justpg.job_list is
