@@ -252,6 +252,7 @@ func TestUpkeepInvalidatesForPartitionChangesThatFireNoTrigger(t *testing.T) {
 		{"alter table posts detach partition posts_3", true},
 		{"drop table posts_1", true},
 		{"truncate posts_3", false},
+		{"begin; create table posts_4 partition of posts for values in (4); insert into posts values (4); commit; truncate posts_4", true},
 	} {
 		testdb.Exec(t, conn, "select justpg.cache_set_many('{post:9, user:9}', '{old, kept}')")
 		testdb.Exec(t, conn, step.change)

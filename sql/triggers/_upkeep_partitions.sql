@@ -21,10 +21,11 @@ begin
     where justpg._files_of(p.partrelid) is distinct from seen.files
     limit batch
   loop
-    -- A new partition that is still empty brought no rows.
+    -- A new partition that is still empty brought no rows. One that was emptied has a file that is not its first.
     if (changed.files @> changed.seen_files) is not true or exists (
       select from justpg._table_tree(changed.relid) c
-      where case when c.relfilenode <> all (changed.seen_files) then pg_relation_size(c.oid) > 0 end
+      where case when c.relkind = 'r' and c.relfilenode <> all (changed.seen_files)
+                 then c.relfilenode <> c.oid or pg_relation_size(c.oid) > 0 end
     ) then
       perform justpg._invalidate_templates(changed.spec);
     end if;
