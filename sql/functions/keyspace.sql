@@ -15,6 +15,7 @@
 {{ template "functions/keyspace/_key_add.sql" }}
 {{ template "functions/keyspace/_key_incr.sql" }}
 {{ template "functions/keyspace/_key_expire.sql" }}
+{{ template "functions/keyspace/_key_refuse_doubles.sql" }}
 {{ template "functions/keyspace/_key_set.sql" }}
 {{ template "functions/keyspace/_key_edit.sql" }}
 {{ template "functions/keyspace/_key_delete.sql" }}

@@ -5,6 +5,9 @@ begin
   select -1, justpg._key_bytes(key), justpg._valid_value('value', value), expiry, expiry, justpg._valid_tags(tags)
   from (select justpg._expiry(clock_timestamp(), ttl)) given(expiry)
   {{ template "functions/cache/overwrite.sql" }};
+  if justpg._keeps_snapshot() then
+    perform justpg._key_refuse_doubles(-1::smallint, array[justpg._key_bytes(key)]);
+  end if;
 end $$;
 
 create or replace function justpg.cache_set(key text, value text, ttl interval default '1 hour', tags text[] default '{}')
@@ -38,6 +41,9 @@ begin
         offset 0) given
   order by given.key, given.position desc
   {{ template "functions/cache/overwrite.sql" }};
+  if justpg._keeps_snapshot() then
+    perform justpg._key_refuse_doubles(-1::smallint, array(select justpg._key_bytes(unnest) from unnest(keys)));
+  end if;
 end $$;
 
 create or replace function justpg.cache_set_bytes_many(
