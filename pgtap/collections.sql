@@ -133,6 +133,9 @@ select cmp_ok(pages(statement), '<', 60, statement || ' passes no other database
 select redis(4, 'flushdb');
 select is(array_agg(btrim(redis(db, 'dbsize'), e':\r\n') order by db), '{10000,2,10002,0,2}', 'databases end where they should')
 from generate_series(1, 5) db;
+select count(redis(6, 'set', n::text::bytea, 'v', 'exat', '253402300799')) from generate_series(1, 1000) n;
+select is(redis(6, 'dbsize'), e':1000\r\n', 'keys are counted whatever their times to live add up to');
+select matches(redis(6, 'info'), '^[+]keys=1000,expires=1000,avg_ttl=25[0-9]{13}\s', 'and their average is a whole number');
 
 select * from finish();
 rollback;

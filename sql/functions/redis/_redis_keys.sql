@@ -12,7 +12,7 @@ begin
   when 'info' then
     -- The database's line in INFO keyspace. The server knows its number.
     return (select justpg._resp_line(format('+keys=%s,expires=%s,avg_ttl=%s', c.keys, c.expiring,
-                                            coalesce(round(1000 * extract(epoch from c.average_ttl)), 0)))
+                                            coalesce((1000 * c.average_seconds)::bigint, 0)))
             from justpg._key_count(db) c);
   when 'keys' then
     return justpg._resp_strings('*', (justpg._redis_find_keys(db, '', null, args[1], null)).keys, protocol);
