@@ -136,6 +136,8 @@ from generate_series(1, 5) db;
 select count(redis(6, 'set', n::text::bytea, 'v', 'exat', '253402300799')) from generate_series(1, 1000) n;
 select is(redis(6, 'dbsize'), e':1000\r\n', 'keys are counted whatever their times to live add up to');
 select matches(redis(6, 'info'), '^[+]keys=1000,expires=1000,avg_ttl=25[0-9]{13}\s', 'and their average is a whole number');
+select redis(6, 'pexpireat', '1', '200000000000125');
+select is(redis(6, 'pexpiretime', '1'), e':200000000000125\r\n', 'a distant expiry keeps its millisecond');
 
 select * from finish();
 rollback;

@@ -8,11 +8,14 @@ declare
   amount constant numeric := justpg._redis_integer(argument);
   millis constant numeric := amount * case when unit in ('ex', 'exat') then 1000 else 1 end
                              + case when unit in ('ex', 'px') then justpg._unix_millis(clock_timestamp()) else 0 end;
+  kept bigint;
 begin
   if must_be_positive and amount <= 0 or millis not between -9223372036854775808 and 9223372036854775807 then
     perform justpg._refuse_as(format('ERR invalid expire time in ''%s'' command', command));
   end if;
-  return timestamptz 'epoch' + least(greatest(millis, 0), 253402300799000) * interval '1 millisecond';
+  kept := least(greatest(millis, 0), 253402300799000);
+  -- In two parts, since a float cannot hold the microseconds of a distant date.
+  return to_timestamp(kept / 1000) + kept % 1000 * interval '1 millisecond';
 end $$;
 
 -- EXPIRE and its family.
