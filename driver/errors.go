@@ -28,6 +28,9 @@ var (
 
 // classify adds the matching sentinel to a server error.
 func classify(err error) error {
+	if isUnencodable(err) {
+		return fmt.Errorf("%w: %w", ErrInvalid, err)
+	}
 	pgErr, ok := errors.AsType[*pgconn.PgError](err)
 	if !ok {
 		return err
@@ -69,7 +72,12 @@ func isContention(err error) bool {
 // isCallersFault says whether one argument of a merged statement can have caused err.
 func isCallersFault(err error) bool {
 	code := sqlState(err)
-	return code != "" && slices.Contains([]string{"22", "23", "54", "55", "P0"}, code[:2])
+	return code != "" && slices.Contains([]string{"22", "23", "54", "55", "P0"}, code[:2]) || isUnencodable(err)
+}
+
+// isUnencodable says whether pgx refused an argument, such as an int beyond 32 bits, and sent nothing. That error has no type.
+func isUnencodable(err error) bool {
+	return err != nil && strings.HasPrefix(err.Error(), "failed to encode args")
 }
 
 // withoutURL keeps a malformed URL out of its error: pgx cannot always find the password in one to hide it.

@@ -75,7 +75,13 @@ type failure struct {
 	delay     *time.Duration
 }
 
-func (f *failure) Error() string { return fmt.Sprint(f.err) }
+func (f *failure) Error() string {
+	if f.err == nil {
+		return "the handler gave no reason"
+	}
+	return f.err.Error()
+}
+
 func (f *failure) Unwrap() error { return f.err }
 
 // ErrSnoozed matches the errors of [Snooze], for middleware that tells them from failures.

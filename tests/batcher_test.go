@@ -68,6 +68,22 @@ func TestBatcherMergesCallsAndAnswersEach(t *testing.T) {
 	}
 }
 
+func TestAnArgumentThatCannotBeSentFailsOnlyItsCall(t *testing.T) {
+	t.Parallel()
+	db := testdb.New(t)
+	inParallel(t, 200, func(i int) error {
+		priority, want := 1, error(nil)
+		if i%20 == 7 {
+			priority, want = 1<<40, driver.ErrInvalid
+		}
+		if _, err := db.Jobs.Enqueue(t.Context(), "q", i, driver.Priority(priority)); !errors.Is(err, want) {
+			return fmt.Errorf("priority %d gave %w, want %w", priority, err, want)
+		}
+		return nil
+	})
+	testdb.Equal(t, testdb.Value[int](t, db.Pool(), "select count(*) from justpg.jobs"), 190)
+}
+
 func TestBatcherFailsOnlyTheBadCall(t *testing.T) {
 	t.Parallel()
 	db := testdb.New(t)
