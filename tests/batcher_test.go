@@ -76,7 +76,7 @@ func TestAnArgumentThatCannotBeSentFailsOnlyItsCall(t *testing.T) {
 		if i%20 == 7 {
 			priority, want = 1<<40, driver.ErrInvalid
 		}
-		if _, err := db.Jobs.Enqueue(t.Context(), "q", i, driver.Priority(priority)); !errors.Is(err, want) {
+		if _, err := db.Jobs.Enqueue(t.Context(), "q", i, driver.JobPriority(priority)); !errors.Is(err, want) {
 			return fmt.Errorf("priority %d gave %w, want %w", priority, err, want)
 		}
 		return nil
