@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/fstest"
@@ -81,6 +82,18 @@ func TestUpgradeIsNeverPartOfADeadlock(t *testing.T) {
 			testdb.Check(t, errors.Join(tx.Commit(t.Context()), <-upgraded))
 		})
 	}
+}
+
+// Any such lock would be waited for with the views' already held, which can deadlock an application.
+func TestReplacingTheFunctionsLocksNoTableAgainstWriters(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	runFixture(t, url, "every_feature")
+	script, _ := nextRelease(t, "")
+	conn := testdb.Connect(t, url)
+	testdb.Exec(t, conn, strings.TrimSuffix(script, "commit;\n"))
+	testdb.Equal(t, testdb.Value[string](t, conn, `select string_agg(distinct case relkind when 'v' then 'views' else relname end, ' ')
+		from pg_locks join pg_class on oid = relation where pid = pg_backend_pid() and mode !~ '^(AccessShare|Row)'`), "views")
 }
 
 func TestUpgradeUnderLoad(t *testing.T) {

@@ -8,8 +8,10 @@ end $$;
 
 do $$
 begin
-  if not justpg._is_distributed() then
-    create or replace trigger _discard_collection after delete on justpg._keyspace
+  -- Replacing the trigger would lock the keys in every upgrade, after _lock_for_upgrade has taken its locks.
+  if not justpg._is_distributed()
+     and not exists (select from pg_trigger where tgrelid = 'justpg._keyspace'::regclass and tgname = '_discard_collection') then
+    create trigger _discard_collection after delete on justpg._keyspace
     for each row when (old.collection is not null) execute function justpg._discard_collection();
   end if;
 end $$;
