@@ -86,7 +86,10 @@ func TestManyProgramsMigrateAtOnce(t *testing.T) {
 	url := testdb.Empty(t)
 	conn := testdb.Connect(t, url)
 	testdb.Exec(t, conn, "create table public.schema_version as select 77 as version")
-	routes := []string{url, testdb.PgBouncer(t, url, "transaction"), pgserver.With(url, "default_transaction_isolation", "serializable")}
+	routes := []string{
+		url, testdb.PgBouncer(t, url, "transaction"),
+		pgserver.With(url, "default_transaction_isolation", "serializable"), pgserver.With(url, "lock_timeout", "10ms"),
+	}
 	programs := make([]*driver.DB, 8)
 	for i := range programs {
 		programs[i] = testdb.Open(t, routes[i%len(routes)])

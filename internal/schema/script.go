@@ -20,6 +20,7 @@ const preamble = `-- Installs or upgrades justpg. Safe to run again, and from se
 begin isolation level read committed;
 set local client_min_messages = warning;
 set local statement_timeout = 0;
+set local lock_timeout = 0;
 set local standard_conforming_strings = on;
 do $$
 begin
