@@ -9,7 +9,7 @@ begin
   select array_agg(a.attname::text order by a.attnum) into matches
   from pg_attribute a
   where a.attrelid = tbl and a.attnum > 0 and not a.attisdropped
-    and (a.attname::text in (typed, unquoted) or lower(a.attname::text collate "default") = lower(bare))
+    and (a.attname::text in (typed, unquoted) or lower(a.attname::text collate "default") = lower(bare collate "default"))
   group by a.attname::text = typed, a.attname::text = coalesce(unquoted, bare)
   order by a.attname::text = typed desc, a.attname::text = coalesce(unquoted, bare) desc
   limit 1;

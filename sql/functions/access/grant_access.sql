@@ -3,7 +3,7 @@ returns void language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
   target text;
 begin
-  if not exists (select from pg_roles where rolname = justpg._required('role', role)) then
+  if not exists (select from pg_roles where rolname = justpg._required('role', role) collate "C") then
     raise exception 'justpg: role "%" does not exist', role using errcode = '22023';
   end if;
 

@@ -4,9 +4,9 @@ declare
   setting justpg._settings;
   positive boolean;
 begin
-  name := lower(btrim(justpg._required('name', name), E' \t\r\n'));
+  name := lower(btrim(justpg._required('name', name) collate "C", E' \t\r\n'));
   value := btrim(justpg._required('value', value), E' \t\r\n');
-  select * into setting from justpg._settings s where s.name = configure.name;
+  select * into setting from justpg._settings s where s.name = configure.name collate "C";
   if not found then
     raise exception 'justpg: there is no setting named "%"', name
       using errcode = '22023', hint = 'The view justpg.settings lists them.';
@@ -24,7 +24,7 @@ begin
       using errcode = '22023';
   end if;
 
-  update justpg._settings s set value = configure.value where s.name = configure.name;
+  update justpg._settings s set value = configure.value where s.name = setting.name;
 end $$;
 
 comment on function justpg.configure is

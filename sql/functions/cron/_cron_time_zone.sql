@@ -2,7 +2,7 @@
 create or replace function justpg._cron_time_zone(time_zone text)
 returns text language plpgsql stable as $$
 declare
-  tidy constant text := btrim(justpg._valid_name('time_zone', time_zone), e' \t\r\n');
+  tidy constant text collate "C" := btrim(justpg._valid_name('time_zone', time_zone), e' \t\r\n');
 begin
   if tidy !~* '^(utc|gmt|etc/gmt[+-]?[0-9]{1,2}|[a-z_]+(/[a-z_-]+)+)$' then
     raise invalid_parameter_value;

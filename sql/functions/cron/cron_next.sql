@@ -1,7 +1,7 @@
 create or replace function justpg.cron_next(cron text, after timestamptz default clock_timestamp(), time_zone text default 'UTC')
 returns timestamptz language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
-  spec constant record := justpg._cron_parse(cron);
+  spec constant record := justpg._cron_parse(cron collate "C");
   zone constant text := justpg._cron_time_zone(time_zone);
   every_hour constant boolean := cardinality(spec.hours) = 24;
   -- A clock change can put an earlier wall-clock time after `after`.

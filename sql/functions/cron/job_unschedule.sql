@@ -3,7 +3,7 @@ returns boolean language plpgsql security definer set search_path = pg_catalog, 
 #variable_conflict use_variable
 begin
   name := justpg._valid_name('name', name);
-  delete from justpg._job_schedules s where s.name = name;
+  delete from justpg._job_schedules s where s.name = name collate "C";
   return found;
 end $$;
 

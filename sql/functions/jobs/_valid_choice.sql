@@ -4,7 +4,7 @@ returns text language plpgsql immutable as $$
 declare
   tidy constant text := lower(btrim(justpg._required(name, value), e' \t\r\n') collate "C");
 begin
-  if tidy <> all(choices) then
+  if tidy collate "C" <> all(choices) then
     raise exception 'justpg: % is %, but must be one of: %', name, quote_literal(left(value, 40)),
       array_to_string(choices, ', ') using errcode = '22023';
   end if;

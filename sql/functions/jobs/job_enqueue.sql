@@ -64,11 +64,11 @@ begin
   -- A job that is not ready gets its group a turn when it wakes.
   if has_parents then
     group_keys := null;
-  elsif '' <> any(group_keys) and now < any(run_ats) then
+  elsif '' <> any(group_keys collate "C") and now < any(run_ats) then
     group_keys := array(select case when u.run_at > now then null else u.group_key end
                         from unnest(group_keys, run_ats) u (group_key, run_at));
   end if;
-  announced := justpg._job_announce(queues, group_keys);
+  announced := justpg._job_announce(queues collate "C", group_keys);
   return query select unnest(ids);
 end $$;
 

@@ -18,7 +18,7 @@ begin
   if array_position(justpg._valid_array('errors', errors, size), null) is not null then
     raise exception 'justpg: error must not be null' using errcode = '22004';
   end if;
-  changed := justpg._job_fail(ids, tokens, errors, justpg._job_options('retries', retries, size),
+  changed := justpg._job_fail(ids, tokens, errors collate "default", justpg._job_options('retries', retries, size),
                               justpg._job_options('retry_afters', retry_afters, size), keep_place => false);
   return query select * from justpg._job_answers(ids, tokens, changed);
 end $$;

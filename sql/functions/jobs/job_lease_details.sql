@@ -6,31 +6,31 @@ language plpgsql security definer set search_path = pg_catalog, pg_temp
 set enable_bitmapscan = off set enable_sort = off as $$
 #variable_conflict use_variable
 declare
+  wanted constant text collate "C" := justpg._valid_name('queue', queue);
   settings justpg._queues;
   first_turn timestamptz;
   limited boolean;
   started integer;
 begin
-  queue := justpg._valid_name('queue', queue);
   count := justpg._in_range('count', count, 1, 100000);
   lease := justpg._valid_duration('lease', lease);
   ahead := justpg._in_range('ahead', ahead, 0, 100000);
 
-  first_turn := justpg._job_run_timers(queue, greatest(1000, 2 * (count + ahead)));
-  select * into settings from justpg._queues q where q.queue = queue;
+  first_turn := justpg._job_run_timers(wanted, greatest(1000, 2 * (count + ahead)));
+  select * into settings from justpg._queues q where q.queue = wanted;
   if settings.paused then
     return;
   end if;
-  settings.queue := queue;
+  settings.queue := wanted;
   limited := settings.concurrency is not null or settings.rate is not null;
 
-  if (limited or first_turn is not null) and justpg._queue_enter(queue) then
+  if (limited or first_turn is not null) and justpg._queue_enter(wanted) then
     return query select * from justpg._job_start_within_limits(settings, first_turn, count, lease);
   elsif not limited then
-    return query select * from justpg._job_start_ungrouped(queue, count, lease, ahead => false);
+    return query select * from justpg._job_start_ungrouped(wanted, count, lease, ahead => false);
     get diagnostics started = row_count;
     if started = count and ahead > 0 then
-      return query select * from justpg._job_start_ungrouped(queue, ahead, lease, ahead => true);
+      return query select * from justpg._job_start_ungrouped(wanted, ahead, lease, ahead => true);
     end if;
   end if;
 end $$;

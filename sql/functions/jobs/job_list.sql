@@ -9,7 +9,7 @@ declare
   places jsonb;
 begin
   select array_agg(p.id), array_agg(p.cursor), jsonb_object_agg(p.id, p.ordinality) into ids, cursors, places
-  from justpg._job_page(queue, state, after, count) with ordinality p;
+  from justpg._job_page(queue collate "C", state, after, count) with ordinality p;
   -- A join of the two lists would have its method fixed for every size of page.
   return query
   select j, cursors[p.place] from justpg._jobs_by_id(ids) j, lateral (select (places ->> j.id::text)::integer) p (place)

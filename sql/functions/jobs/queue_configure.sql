@@ -6,9 +6,9 @@ create or replace function justpg.queue_configure(
 ) returns void language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_variable
 declare
+  wanted constant text collate "C" := justpg._valid_name('queue', queue);
   was justpg._queues;
 begin
-  queue := justpg._valid_name('queue', queue);
   perform justpg._in_range(l.name, l.value, 1, 2147483647)
   from (values ('concurrency', concurrency), ('group_concurrency', group_concurrency), ('rate', rate),
                ('group_rate', group_rate)) l (name, value)
@@ -21,28 +21,28 @@ begin
   group_rate_period := case when group_rate is not null then coalesce(group_rate_period, '1 second') end;
   rate_algorithm := justpg._valid_choice('rate_algorithm', coalesce(rate_algorithm, 'sliding'), '{sliding,fixed,bucket}');
 
-  insert into justpg._queues (queue) values (queue) on conflict do nothing;
-  select * into was from justpg._queues q where q.queue = queue for update;
+  insert into justpg._queues (queue) values (wanted) on conflict do nothing;
+  select * into was from justpg._queues q where q.queue = wanted for update;
 
   update justpg._queues q
   set concurrency = concurrency, group_concurrency = group_concurrency, rate = rate, rate_period = rate_period,
     group_rate = group_rate, group_rate_period = group_rate_period, rate_algorithm = rate_algorithm,
     backoff = backoff, max_backoff = max_backoff, retention = retention
-  where q.queue = queue;
+  where q.queue = wanted;
 
   -- Leases under no limit kept no list of what they started. A lease locks gates in another order, and replaces them.
   if (was.concurrency, was.group_concurrency) is distinct from (concurrency, group_concurrency) then
     update justpg._job_gates g set running = null
-    where g.ctid = any(array(select g.ctid from justpg._job_gates g where g.queue = queue and g.running is not null
+    where g.ctid = any(array(select g.ctid from justpg._job_gates g where g.queue = wanted and g.running is not null
                              for update skip locked));
   end if;
   -- Groups that the old limits sent out of line get a turn under the new ones.
   if (was.group_concurrency, was.group_rate, was.group_rate_period)
      is distinct from (group_concurrency, group_rate, group_rate_period) then
-    perform justpg._job_announce(array_agg(queue), array_agg(g.group_key))
-    from (select distinct j.group_key from justpg._jobs j where j.due_at is null and j.queue = queue and j.group_key > '') g;
+    perform justpg._job_announce(array_agg(wanted), array_agg(g.group_key))
+    from (select distinct j.group_key from justpg._jobs j where j.due_at is null and j.queue = wanted and j.group_key > '') g;
   end if;
-  perform justpg._job_announce(array[queue], null);
+  perform justpg._job_announce(array[wanted], null);
 end $$;
 
 comment on function justpg.queue_configure is

@@ -12,11 +12,11 @@ declare
 begin
   foreach queue in array justpg._valid_array('queues', queues) loop
     queue := justpg._valid_name('queue', queue);
-    select * into settings from justpg._queues q where q.queue = queue;
+    select * into settings from justpg._queues q where q.queue = queue collate "C";
     continue when settings.paused;
 
-    timers := justpg._job_timers(queue, until, true);
-    work_at := case when (justpg._job_pick(queue, '', 0, null)).places <> '{}' then clock_timestamp() else timers.turn_at end;
+    timers := justpg._job_timers(queue collate "C", until, true);
+    work_at := case when (justpg._job_pick(queue collate "C", '', 0, null)).places <> '{}' then clock_timestamp() else timers.turn_at end;
     if work_at is not null and coalesce(settings.concurrency, settings.rate) is not null then
       limits := justpg._job_gate_open(settings, '');
       if limits.room = 0 then

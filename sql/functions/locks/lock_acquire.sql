@@ -8,11 +8,11 @@ begin
   name := justpg._valid_key('name', name);
   ttl := justpg._valid_duration('ttl', ttl);
 
-  if exists (select from justpg._locks l where l.name = name and l.expires_at > now) then
+  if exists (select from justpg._locks l where l.name = name collate "C" and l.expires_at > now) then
     return null;
   end if;
   -- An open transaction that has taken or extended the lock holds it too. Say so rather than wait.
-  if not pg_try_advisory_xact_lock(justpg._lock_class('lease'), hashtext(name)) then
+  if not pg_try_advisory_xact_lock(justpg._lock_class('lease'), hashtext(name collate "C")) then
     return null;
   end if;
 
@@ -25,7 +25,7 @@ begin
 
   -- The token is drawn only now that the row is ours: one drawn earlier could be below a rival's.
   update justpg._locks l set token = nextval('justpg._lock_tokens'), expires_at = justpg._lock_expiry(ttl)
-  where l.name = name
+  where l.name = name collate "C"
   returning l.token into token;
   return token;
 end

@@ -9,12 +9,12 @@ begin
   ttl := justpg._valid_duration('ttl', ttl);
 
   update justpg._locks l set expires_at = justpg._lock_expiry(ttl)
-  where l.name = name and l.token = token and l.expires_at > now;
+  where l.name = name collate "C" and l.token = token and l.expires_at > now;
   if not found then
     return false;
   end if;
   -- The row lock keeps rivals out until this transaction ends. This tells them not to wait for it.
-  perform pg_try_advisory_xact_lock_shared(justpg._lock_class('lease'), hashtext(name));
+  perform pg_try_advisory_xact_lock_shared(justpg._lock_class('lease'), hashtext(name collate "C"));
   return true;
 end
 $$;

@@ -7,7 +7,7 @@ begin
   name := justpg._valid_key('name', name);
   token := justpg._required('token', token);
 
-  delete from justpg._locks l where l.name = name and l.token = token
+  delete from justpg._locks l where l.name = name collate "C" and l.token = token
   returning l.expires_at > clock_timestamp() into was_held;
   if not found then
     return false;

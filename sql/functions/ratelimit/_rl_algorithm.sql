@@ -15,7 +15,7 @@ $$;
 create or replace function justpg._rl_algorithm(algorithm text) returns "char"
 language sql immutable as $$
   select case
-    when algorithm in ('fixed', 'sliding', 'bucket') then algorithm::"char"
+    when algorithm collate "C" in ('fixed', 'sliding', 'bucket') then algorithm::"char"
     else justpg._rl_parse_algorithm(algorithm)
   end
 $$;

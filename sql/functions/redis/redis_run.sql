@@ -51,9 +51,9 @@ begin
   end if;
   -- A subtransaction for each command is costly, so it is used only once one has failed.
   begin
-    replies := justpg._redis_replies(commands, dbs, protocols, arg_counts, args, false);
+    replies := justpg._redis_replies(commands collate "default", dbs, protocols, arg_counts, args, false);
   exception when data_exception or program_limit_exceeded then
-    replies := justpg._redis_replies(commands, dbs, protocols, arg_counts, args, true);
+    replies := justpg._redis_replies(commands collate "default", dbs, protocols, arg_counts, args, true);
   end;
   return query select unnest(replies);
 end $$;

@@ -8,7 +8,8 @@ begin
   seqs := justpg._valid_seqs(seqs);
   delete from justpg._stream_leases l
   where l.seq = any (seqs) and l.group_id = (
-    select g.id from justpg._stream_groups g where g.stream = stream_ack_many.stream and g.name = consumer_group);
+    select g.id from justpg._stream_groups g
+    where g.stream = stream_ack_many.stream collate "C" and g.name = consumer_group collate "C");
   get diagnostics acknowledged = row_count;
   return acknowledged;
 end $$;

@@ -5,7 +5,7 @@ declare
   state justpg._stream_states;
 begin
   perform justpg._check_retention(max_length, max_age);
-  state := justpg._stream_lock(justpg._valid_name('stream', stream));
+  state := justpg._stream_lock(justpg._valid_name('stream', stream) collate "C");
   state.max_length := max_length;
   state.max_age := max_age;
   state.sweep_at := clock_timestamp();

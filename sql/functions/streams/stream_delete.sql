@@ -4,10 +4,10 @@ declare
   state justpg._stream_states;
 begin
   stream := justpg._valid_name('stream', stream);
-  if not justpg._stream_exists(stream) then
+  if not justpg._stream_exists(stream collate "C") then
     return false;
   end if;
-  state := justpg._stream_number_all(stream);
+  state := justpg._stream_number_all(stream collate "C");
   perform justpg.stream_group_delete(g.stream, g.name) from justpg._stream_groups g where g.stream = state.stream;
   state.max_length := null;
   state.max_age := null;

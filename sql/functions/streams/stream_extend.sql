@@ -10,7 +10,7 @@ begin
   seqs := justpg._valid_seqs(seqs);
   lease := justpg._valid_delay('lease', lease);
   place := justpg._stream_cursor_lock(
-    justpg._valid_name('stream', stream), justpg._valid_name('consumer_group', consumer_group));
+    justpg._valid_name('stream', stream) collate "C", justpg._valid_name('consumer_group', consumer_group));
   deadline := clock_timestamp() + lease;
 
   -- A locked lease is being acknowledged, and is not given out meanwhile.

@@ -8,18 +8,19 @@ declare
 begin
   stream := justpg._valid_name('stream', stream);
   consumer_group := justpg._valid_name('consumer_group', consumer_group);
-  if exists (select from justpg._stream_groups g where g.stream = stream_group_create.stream and g.name = consumer_group) then
+  if exists (select from justpg._stream_groups g
+             where g.stream = stream_group_create.stream collate "C" and g.name = consumer_group collate "C") then
     return false;
   end if;
 
   -- Locking and saving the stream keeps out a trim that has not seen the group, at any isolation level.
-  state := justpg._stream_lock(stream);
+  state := justpg._stream_lock(stream collate "C");
   insert into justpg._stream_groups (stream, name) values (state.stream, consumer_group)
   on conflict do nothing returning id into created;
   if not found then
     return false;
   end if;
-  perform justpg._stream_save(state), justpg._stream_check_position(stream, after);
+  perform justpg._stream_save(state), justpg._stream_check_position(state.stream, after);
 
   select e.seq, e.ordinal into start from justpg._stream_entries e
   where e.stream = state.stream and e.seq <= after order by e.seq desc limit 1;

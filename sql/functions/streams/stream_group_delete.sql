@@ -5,7 +5,7 @@ declare
 begin
   stream := justpg._valid_name('stream', stream);
   consumer_group := justpg._valid_name('consumer_group', consumer_group);
-  delete from justpg._stream_groups g where g.stream = stream_group_delete.stream and g.name = consumer_group
+  delete from justpg._stream_groups g where g.stream = stream_group_delete.stream collate "C" and g.name = consumer_group collate "C"
   returning g.id into deleted;
   delete from justpg._stream_cursors c where c.group_id = deleted;
   delete from justpg._stream_leases l where l.group_id = deleted and l.attempt > 0; -- As the index by group requires.

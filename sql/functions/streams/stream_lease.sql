@@ -3,7 +3,7 @@ create or replace function justpg.stream_lease(
 ) returns table (seq bigint, payload jsonb, created_at timestamptz, attempt integer)
 language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_bitmapscan = off as $$
 declare
-  name constant text := justpg._valid_name('stream', stream);
+  name constant text collate "C" := justpg._valid_name('stream', stream);
   place justpg._stream_cursors;
   deadline timestamptz;
   seqs bigint[];
@@ -18,7 +18,7 @@ begin
   end if;
 
   loop
-    place := justpg._stream_cursor_lock(name, consumer_group);
+    place := justpg._stream_cursor_lock(name, consumer_group collate "C");
     exit when place.group_id is not null;
     perform justpg.stream_group_create(name, consumer_group);
   end loop;

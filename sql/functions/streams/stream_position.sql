@@ -1,7 +1,7 @@
 create or replace function justpg.stream_position(stream text) returns bigint
 language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_bitmapscan = off as $$
 declare
-  name constant text := justpg._valid_name('stream', stream);
+  name constant text collate "C" := justpg._valid_name('stream', stream);
 begin
   while justpg._stream_catch_up(name, null, 10000) = 10000 loop
   end loop;

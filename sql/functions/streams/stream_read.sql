@@ -2,7 +2,7 @@ create or replace function justpg.stream_read(stream text, after bigint default 
 returns table (seq bigint, payload jsonb, created_at timestamptz)
 language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_bitmapscan = off as $$
 declare
-  name constant text := justpg._valid_name('stream', stream);
+  name constant text collate "C" := justpg._valid_name('stream', stream);
   start constant bigint := coalesce(after, (select s.trimmed_seq from justpg._stream_state(name) s), 0);
 begin
   count := justpg._in_range('count', count, 1, 100000);

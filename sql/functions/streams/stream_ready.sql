@@ -2,13 +2,13 @@ create or replace function justpg.stream_ready(stream text, after bigint default
 returns boolean
 language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_bitmapscan = off as $$
 declare
-  name constant text := justpg._valid_name('stream', stream);
+  name constant text collate "C" := justpg._valid_name('stream', stream);
   retry_at timestamptz;
 begin
   if consumer_group is not null then
     select c.last_seq, c.retry_at into after, retry_at
     from justpg._stream_groups g, justpg._stream_cursor(g.id) c
-    where g.stream = stream_ready.stream and g.name = justpg._valid_name('consumer_group', consumer_group);
+    where g.stream = stream_ready.stream collate "C" and g.name = justpg._valid_name('consumer_group', consumer_group) collate "C";
     if not found or retry_at <= clock_timestamp() then
       return true;
     end if;

@@ -1,7 +1,7 @@
 create or replace function justpg.stream_start(stream text) returns bigint
 language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_bitmapscan = off as $$
 declare
-  name constant text := justpg._valid_name('stream', stream);
+  name constant text collate "C" := justpg._valid_name('stream', stream);
 begin
   return coalesce((select s.trimmed_seq from justpg._stream_state(name) s), 0);
 end $$;

@@ -6,10 +6,10 @@ begin
   perform justpg._check_retention(max_length, max_age);
   if max_length is null and max_age is null then
     raise exception 'justpg: max_length or max_age must not be null' using errcode = '22004';
-  elsif not justpg._stream_exists(stream) then
+  elsif not justpg._stream_exists(stream collate "C") then
     return 0;
   end if;
-  return justpg._stream_trim(justpg._stream_number_all(stream), max_length, max_age, null);
+  return justpg._stream_trim(justpg._stream_number_all(stream collate "C"), max_length, max_age, null);
 end $$;
 
 comment on function justpg.stream_trim is
