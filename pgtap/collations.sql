@@ -13,7 +13,7 @@ insert into names (n) values ('Ann'), ('ann');
 
 -- A step is a condition, or else starts with "do" (it must not fail) or "set" (it keeps a result).
 create temp table calls as select * from regexp_split_to_table(btrim($calls$
-do case when not _is_distributed() then cache_watch(n) end, cache_unwatch(n)
+_is_distributed() or cache_watch(n) is not null and cache_unwatch(n) is not null
 do configure('CACHE_MAX_SIZE' || e, '1GB'); do grant_access(owner::name)
 cache_add(n, n, tags => array[n]); cache_get(n) = n collate "C"; cache_expire(n, '1 hour'); cache_expires_at(n) > now()
 (select count(*) = 1 from cache_get_many(array[n]), cache_get_bytes_many(array[n]), cache_get_each(array[n]), cache_entries(array[n]))
