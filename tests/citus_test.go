@@ -4,6 +4,7 @@ package tests
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/justpg/justpg/driver"
 	"github.com/justpg/justpg/internal/testdb"
 )
 
@@ -63,6 +65,24 @@ func TestCitusDistributeKeepsDataThroughAnUpgrade(t *testing.T) {
 	testdb.Check(t, db.Migrate(t.Context()))
 	intact()
 	refusedWith(t, app, "select justpg.cache_watch('p')", "near caches do not work on Citus")
+}
+
+func TestCitusDistributeDeadlocksNoTransaction(t *testing.T) {
+	t.Parallel()
+	url := testdb.EmptyCitus(t)
+	db := testdb.Open(t, url, driver.WithoutUpkeep())
+	testdb.Check(t, db.Migrate(t.Context()))
+	tx := beginOn(t, url, pgx.ReadCommitted)
+	testdb.Exec(t, tx, "select justpg.cache_invalidate('tag')")
+	distributed := make(chan error, 1)
+	go func() { _, err := db.Pool().Exec(t.Context(), "select justpg.distribute()"); distributed <- err }()
+	testdb.Eventually(t, "distribute waits for the transaction", func() bool {
+		return testdb.Value[bool](t, db.Pool(),
+			"select exists (select from pg_stat_activity where datname = current_database() and wait_event = 'relation')")
+	})
+	testdb.Exec(t, tx, "select justpg.cache_set('k', 'v')")
+	testdb.Check(t, errors.Join(tx.Commit(t.Context()), <-distributed))
+	testdb.Equal(t, cached(t, db, "k"), "v")
 }
 
 // Entries outlive a crash of the coordinator, so nothing there that says what they mean may be emptied by one.
