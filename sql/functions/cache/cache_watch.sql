@@ -69,10 +69,12 @@ returns void language plpgsql security definer set search_path = pg_catalog, pg_
 declare
   wanted constant bytea := convert_to(justpg._valid_key('prefix', prefix), 'UTF8');
 begin
-  update justpg._cache_watches set prefixes = array_remove(prefixes, wanted);
-  perform justpg._cache_rebuild_watches();
-  -- A near cache that still wants the prefix stops trusting itself and asks again.
-  perform justpg._signal('justpg:cache', '{unwatched}');
+  update justpg._cache_watches set prefixes = array_remove(prefixes, wanted) where wanted = any (prefixes);
+  if found then
+    perform justpg._cache_rebuild_watches();
+    -- A near cache that still wants the prefix stops trusting itself and asks again.
+    perform justpg._signal('justpg:cache', '{unwatched}');
+  end if;
 end $$;
 
 comment on function justpg.cache_watch is
