@@ -92,6 +92,10 @@ func sizeOf(args []any) (size int) {
 			for _, entry := range v {
 				size += len(entry)
 			}
+		case [][]byte:
+			for _, entry := range v {
+				size += len(entry)
+			}
 		case *string:
 			if v != nil {
 				size += len(*v)

@@ -19,7 +19,8 @@ import (
 
 const (
 	// How long an answer, or a goodbye, can be on its way.
-	inTransitLimit = 500 * time.Millisecond
+	inTransitLimit      = 500 * time.Millisecond
+	sendingLimitPerByte = 250 * time.Nanosecond // 4 MB a second.
 	// How long each of a URL's hosts gets, unless it has a connect_timeout.
 	connectLimit = 5 * time.Second
 )
@@ -46,6 +47,7 @@ type underWay struct {
 type statement struct {
 	backend uint32
 	socket  net.Conn
+	size    int
 }
 
 // queryPool runs one statement on the pool.
@@ -56,7 +58,7 @@ func (c *core) queryPool(ctx context.Context, sql string, args []any, each func(
 	}
 	defer conn.Release()
 	pgConn, u := conn.Conn().PgConn(), &c.underWay
-	s := &statement{backend: pgConn.PID(), socket: pgConn.Conn()}
+	s := &statement{backend: pgConn.PID(), socket: pgConn.Conn(), size: sizeOf(args)}
 	u.mu.Lock()
 	if u.statements == nil {
 		u.statements = map[*statement]struct{}{}
@@ -90,13 +92,19 @@ func (c *core) cutSilentConnections() {
 			return
 		}
 	}
-	sleep(c.ctx, inTransitLimit)
+	for _, s := range suspects {
+		if !slices.Contains(working, s.backend) {
+			// To the server, a large statement that is still being sent looks like one that was lost.
+			time.AfterFunc(inTransitLimit+time.Duration(s.size)*sendingLimitPerByte, func() { u.cut(s) })
+		}
+	}
+}
+
+func (u *underWay) cut(s *statement) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	for _, s := range suspects {
-		if _, waiting := u.statements[s]; waiting && !slices.Contains(working, s.backend) {
-			_ = s.socket.Close()
-		}
+	if _, waiting := u.statements[s]; waiting {
+		_ = s.socket.Close()
 	}
 }
 
