@@ -1,7 +1,14 @@
 -- An argument from a column brings that column's collation into a function, and must change nothing there.
 select no_plan();
 set search_path = public, justpg;
+-- A server built without ICU has no caseless collation. "POSIX" still conflicts with justpg's "C".
+select exists (select from pg_collation where collprovider = 'i' and collname = 'und-x-icu') as has_icu \gset
+\if :has_icu
 create collation caseless (provider = icu, locale = '@colStrength=secondary', deterministic = false);
+\else
+select diag('This server has no ICU, so the collation under test is "POSIX".');
+create collation caseless from "POSIX";
+\endif
 create table things (id integer primary key);
 
 -- Each call is made for both names, and must go for the second as if the first were not there.
