@@ -166,7 +166,7 @@ func TestRateLimitBatchesDoNotDeadlock(t *testing.T) {
 func TestRateLimitMergedEqualsOneByOne(t *testing.T) {
 	t.Parallel()
 	conn := testdb.Connect(t, testdb.URL(t))
-	testdb.Exec(t, conn, `create or replace function justpg._rl_micros(moment timestamptz) returns bigint
+	testdb.Exec(t, conn, `create or replace function justpg._microseconds(moment timestamptz) returns bigint
 		language sql stable as $$ select current_setting('test.now')::bigint $$`)
 	type answer struct {
 		Allowed                bool
@@ -235,7 +235,7 @@ func TestRateLimitHitThatWaitedIsDecidedAfterTheWait(t *testing.T) {
 	waiter, holder, other := testdb.Connect(t, url), testdb.Connect(t, url), testdb.Connect(t, url)
 	// A clock that only the test moves, in seconds. Sequences ignore snapshots and rollbacks.
 	testdb.Exec(t, other, `create sequence public.clock;
-		create or replace function justpg._rl_micros(moment timestamptz) returns bigint
+		create or replace function justpg._microseconds(moment timestamptz) returns bigint
 		language sql as $$ select pg_sequence_last_value('public.clock') * 1000000 $$`)
 	const hit = "select (allowed, remaining, retry_after, reset_after)::text from justpg.rl_hit($1, 4, '100 seconds', $2, $3)"
 

@@ -1,4 +1,3 @@
-{{ template "functions/ratelimit/_rl_micros.sql" }}
 {{ template "functions/ratelimit/_rl_period.sql" }}
 {{ template "functions/ratelimit/_rl_algorithm.sql" }}
 {{ template "functions/ratelimit/_rl_amount.sql" }}

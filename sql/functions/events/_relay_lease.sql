@@ -1,8 +1,3 @@
-create or replace function justpg._microseconds(moment timestamptz)
-returns bigint language sql stable as $$
-  select (date_part('epoch', moment) * 1e6)::bigint
-$$;
-
 create or replace function justpg._relay_lease()
 returns bigint language sql as $$
   select pg_sequence_last_value('justpg._relay_lease')

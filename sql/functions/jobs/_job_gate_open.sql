@@ -28,7 +28,7 @@ begin
     gate.rate_algorithm := justpg._rl_algorithm(settings.rate_algorithm);
     gate.rate_state := justpg._rl_apply(
       case when stored.rate_period = gate.rate_period and stored.rate_algorithm = gate.rate_algorithm then stored.rate_state end,
-      gate.rate_algorithm, gate.rate_period, gate.rate, 1, 0, justpg._rl_micros(clock_timestamp()));
+      gate.rate_algorithm, gate.rate_period, gate.rate, 1, 0, justpg._microseconds(clock_timestamp()));
     room := least(room, justpg._rl_remaining(gate.rate_state, gate.rate));
     free_at := clock_timestamp() + justpg._rl_retry_after(gate.rate_state, room > 0);
   end if;

@@ -2,7 +2,7 @@
 create or replace function justpg._job_gate_pass(gate justpg._job_gates, started bigint[])
 returns void language plpgsql as $$
 declare
-  now constant bigint := justpg._rl_micros(clock_timestamp());
+  now constant bigint := justpg._microseconds(clock_timestamp());
   last_version constant bigint := gate.version;
 begin
   if gate.group_key <> '' and gate.version is null and gate.running is null and gate.rate is null then
@@ -15,7 +15,7 @@ begin
                                         cardinality(started), now);
   end if;
   if gate.group_key <> '' then
-    gate.sweep_at := greatest((gate.rate_state).expires_at, now + justpg._rl_micros(interval '1 minute'));
+    gate.sweep_at := greatest((gate.rate_state).expires_at, now + justpg._microseconds(interval '1 minute'));
   elsif last_version is null then
     -- A row that this snapshot cannot see may have moved on, so the first one stays to be collided with.
     insert into justpg._job_gates (queue, group_key, version) values (gate.queue, '', 0) on conflict do nothing;

@@ -2,7 +2,7 @@
 create or replace function justpg._upkeep_job_gates(batch integer)
 returns integer language plpgsql set enable_bitmapscan = off as $$
 declare
-  now constant bigint := justpg._rl_micros(clock_timestamp());
+  now constant bigint := justpg._microseconds(clock_timestamp());
   removed integer;
 begin
   delete from justpg._job_gates g

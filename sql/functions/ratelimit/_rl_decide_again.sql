@@ -19,7 +19,7 @@ begin
     end if;
   end if;
 
-  latest := justpg._rl_apply(latest, algorithm, period, max, cost, 1, justpg._rl_micros(clock_timestamp()));
+  latest := justpg._rl_apply(latest, algorithm, period, max, cost, 1, justpg._microseconds(clock_timestamp()));
   update justpg._rate_limits l set state = latest where l.key = key and l.period = period and l.algorithm = algorithm;
   return latest;
 end

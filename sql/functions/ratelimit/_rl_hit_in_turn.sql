@@ -34,7 +34,7 @@ begin
   end loop;
   states := justpg._rl_lock(slot_keys, slot_periods, slot_algorithms);
   changed := array_fill(false, array[slot]);
-  now := justpg._rl_micros(clock_timestamp());
+  now := justpg._microseconds(clock_timestamp());
 
   for n in 1..calls loop
     most := null;

@@ -12,7 +12,7 @@ $$;
 create or replace function justpg._upkeep_rate_limits(batch integer) returns integer
 language plpgsql as $$
 declare
-  now bigint := justpg._rl_micros(clock_timestamp());
+  now bigint := justpg._microseconds(clock_timestamp());
   due record;
   handled integer := 0;
 begin

@@ -9,7 +9,7 @@ declare
   wanted text collate "C" := key;
   span bigint := justpg._rl_period(period);
   kind "char" := justpg._rl_algorithm(algorithm);
-  now bigint := justpg._rl_micros(clock_timestamp());
+  now bigint := justpg._microseconds(clock_timestamp());
   latest justpg._rl_state;
   written record;
 begin
@@ -33,7 +33,7 @@ begin
 
   latest := written.state;
   -- A shorter wait is like any network delay, and not worth a second write on a busy key.
-  if justpg._rl_micros(clock_timestamp()) - latest.decided_at > 25000 then
+  if justpg._microseconds(clock_timestamp()) - latest.decided_at > 25000 then
     latest := justpg._rl_decide_again(latest, wanted, kind, span, max, cost);
   end if;
   allowed := latest.granted = 1;
@@ -53,7 +53,7 @@ create or replace function justpg.rl_hit_many(
 language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_hashagg = off as $$
 declare
   size integer := cardinality(justpg._valid_array('keys', keys));
-  now bigint := justpg._rl_micros(clock_timestamp());
+  now bigint := justpg._microseconds(clock_timestamp());
   spans bigint[];
   kinds "char"[];
   span bigint;
@@ -108,7 +108,7 @@ begin
     from justpg.rl_hit_all_many(size, keys, maxes, periods, costs, algorithms) h;
     return;
   else
-    select array_agg(justpg._rl_micros(c.period)), array_agg(justpg._rl_algorithm(c.algorithm)) into spans, kinds
+    select array_agg(justpg._microseconds(c.period)), array_agg(justpg._rl_algorithm(c.algorithm)) into spans, kinds
     from (select unnest(periods) as period, unnest(algorithms) as algorithm) c;
   end if;
 

@@ -16,7 +16,7 @@ begin
   -- An old snapshot can show a removed row beside this transaction's own.
   select l.state into stored from justpg._rate_limits l where l.key = wanted and l.period = span and l.algorithm = kind
   order by (l.state).decided_at desc;
-  latest := justpg._rl_apply(stored.state, kind, span, max, cost, 0, justpg._rl_micros(clock_timestamp()));
+  latest := justpg._rl_apply(stored.state, kind, span, max, cost, 0, justpg._microseconds(clock_timestamp()));
   remaining := justpg._rl_remaining(latest, max);
   allowed := remaining >= cost;
   retry_after := justpg._rl_retry_after(latest, allowed);

@@ -2,7 +2,7 @@ create or replace function justpg.rl_reset(key text) returns boolean
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
   wanted text collate "C" := justpg._valid_key('key', key);
-  now bigint := justpg._rl_micros(clock_timestamp());
+  now bigint := justpg._microseconds(clock_timestamp());
   was_in_use boolean;
 begin
   -- The same lock order as the batches, which a bare delete does not promise.
