@@ -8,6 +8,7 @@
 {{ template "functions/core/_valid_array.sql" }}
 {{ template "functions/core/_in_range.sql" }}
 {{ template "functions/core/_is_utf8.sql" }}
+{{ template "functions/core/_sees_commits.sql" }}
 {{ template "functions/core/_lock_class.sql" }}
 {{ template "functions/core/_microseconds.sql" }}
 {{ template "functions/core/_lock_for_upgrade.sql" }}

@@ -36,7 +36,6 @@
 {{ template "functions/jobs/_job_requeue.sql" }}
 {{ template "functions/jobs/_job_review.sql" }}
 {{ template "functions/jobs/_job_verdict.sql" }}
-{{ template "functions/jobs/_sees_commits.sql" }}
 {{ template "functions/jobs/_job_review_later.sql" }}
 {{ template "functions/jobs/_job_run_reviews.sql" }}
 {{ template "functions/jobs/_job_rows.sql" }}

@@ -4,6 +4,6 @@ create or replace function justpg._cache_join_loaders()
 returns boolean language plpgsql as $$
 begin
   perform pg_advisory_xact_lock_shared(justpg._lock_class('cache loaders'), 0);
-  return current_setting('transaction_isolation') in ('read committed', 'read uncommitted')
+  return justpg._sees_commits()
       or pg_visible_in_snapshot(pg_sequence_last_value('justpg._cache_last_sweep')::text::xid8, pg_current_snapshot());
 end $$;

@@ -25,7 +25,7 @@ begin
     and (e.writer = excluded.writer or pg_visible_in_snapshot(e.writer, excluded.seen)
          -- A writer in the future is one of another cluster, restored from a dump.
          or e.writer > this_writer and e.written_at < a_second_ago);
-  if found and justpg._keeps_snapshot() then
+  if found and not justpg._sees_commits() then
     perform justpg._key_refuse_doubles(-1::smallint, array[claim.key]);
     return true;
   end if;

@@ -5,7 +5,7 @@ begin
   select -1, justpg._key_bytes(key), justpg._valid_value('value', value), expiry, expiry, justpg._valid_tags(tags)
   from (select justpg._expiry(clock_timestamp(), ttl)) given(expiry)
   {{ template "functions/cache/overwrite.sql" }};
-  if justpg._keeps_snapshot() then
+  if not justpg._sees_commits() then
     perform justpg._key_refuse_doubles(-1::smallint, array[justpg._key_bytes(key)]);
   end if;
 end $$;
@@ -41,7 +41,7 @@ begin
         offset 0) given
   order by given.key, given.position desc
   {{ template "functions/cache/overwrite.sql" }};
-  if justpg._keeps_snapshot() then
+  if not justpg._sees_commits() then
     perform justpg._key_refuse_doubles(-1::smallint, array(select justpg._key_bytes(unnest) from unnest(keys)));
   end if;
 end $$;

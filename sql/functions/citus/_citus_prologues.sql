@@ -19,7 +19,7 @@ returns table (function_name name, prologue text) language sql immutable as $pro
   ('_collection_save', $$
   perform justpg._citus_note_removal() where c.size = 0;$$),
   ('_collection_lock', $$
-  if current_setting('transaction_isolation') not in ('read committed', 'read uncommitted') then
+  if not justpg._sees_commits() then
     perform justpg._citus_sees_collection(justpg._key_lock(db, key));
   end if;$$),
 

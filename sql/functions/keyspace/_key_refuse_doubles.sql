@@ -1,8 +1,3 @@
-create or replace function justpg._keeps_snapshot()
-returns boolean language sql stable as $$
-  select current_setting('transaction_isolation') in ('repeatable read', 'serializable')
-$$;
-
 -- Follows an upsert under a kept snapshot. That still shows a row which another transaction has since removed,
 -- and reads could return it in place of the new one.
 create or replace function justpg._key_refuse_doubles(db smallint, keys bytea[])

@@ -10,7 +10,7 @@ begin
   else
     insert into justpg._durable_keys {{ template "functions/keyspace/strings_given.sql" }};
   end if;
-  if justpg._keeps_snapshot() then
+  if not justpg._sees_commits() then
     perform justpg._key_refuse_doubles(_key_set.db, keys);
   end if;
   return true;

@@ -19,7 +19,7 @@ begin
       || $set${{ template "functions/cache/overwritten_columns.sql" }}$set$
     using db, tags, clock_timestamp(), pg_current_xact_id(), pg_current_snapshot();
   end if;
-  if justpg._keeps_snapshot() then
+  if not justpg._sees_commits() then
     perform justpg._key_refuse_doubles(db, keys);
   end if;
   return true;
