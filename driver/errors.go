@@ -75,9 +75,15 @@ func isCallersFault(err error) bool {
 	return code != "" && slices.Contains([]string{"22", "23", "54", "55", "P0"}, code[:2]) || isUnencodable(err)
 }
 
-// isUnencodable says whether pgx refused an argument, such as an int beyond 32 bits, and sent nothing. That error has no type.
+const unencodable = "failed to encode args"
+
+// isUnencodable says whether an argument could not be sent: an int beyond 32 bits, which pgx refuses with an
+// error that has no type, or a NUL, which in the simple protocol ends the query early.
 func isUnencodable(err error) bool {
-	return err != nil && strings.HasPrefix(err.Error(), "failed to encode args")
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return pgErr.Routine == "pq_getmsgend"
+	}
+	return err != nil && strings.HasPrefix(err.Error(), unencodable)
 }
 
 // withoutURL keeps a malformed URL out of its error: pgx cannot always find the password in one to hide it.
