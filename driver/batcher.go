@@ -65,8 +65,11 @@ type lane[Out any] struct {
 
 func newLane[Out any](c *core, op *operation[Out], name string) *lane[Out] {
 	l := &lane[Out]{core: c, op: op, name: name, one: op.one, many: op.many, blocked: map[string][]*call[Out]{}}
+	if op.many == "" {
+		l.many = forEachCall(op.one)
+	}
 	if op.locks != nil {
-		l.one, l.many = withLockTimeout(op.one), withLockTimeout(op.many)
+		l.one, l.many = withLockTimeout(l.one), withLockTimeout(l.many)
 	}
 	l.spare.New = func() any { return &call[Out]{done: make(chan struct{}, 1)} }
 	l.stall = time.AfterFunc(flightStallAfter, l.writeOffFlights)
@@ -93,7 +96,7 @@ func (l *lane[Out]) call(ctx context.Context, args []any, size int) (Out, error)
 	switch {
 	case l.joinBlocked(c):
 		l.mu.Unlock()
-	case !l.merges() || c.size > maxMergedCallBytes:
+	case !l.core.batching || c.size > maxMergedCallBytes:
 		l.mu.Unlock()
 		l.sendAlone(c)
 	case l.flights > 0 || len(l.queue) > 0 || l.quorum() > 1:
@@ -118,8 +121,6 @@ func (l *lane[Out]) call(ctx context.Context, args []any, size int) (Out, error)
 	}
 	return l.await(c)
 }
-
-func (l *lane[Out]) merges() bool { return l.core.batching && l.op.many != "" }
 
 // enqueue adds calls to the next batch. The caller holds mu.
 func (l *lane[Out]) enqueue(calls ...*call[Out]) {
@@ -213,7 +214,7 @@ func (l *lane[Out]) take(queue *[]*call[Out]) []*call[Out] {
 	}
 	batch, size := (*queue)[:0], 0
 	for i, c := range *queue {
-		if len(batch) == maxBatchCalls || size > maxBatchBytes || len(batch) == 1 && !l.merges() {
+		if len(batch) == maxBatchCalls || size > maxBatchBytes || len(batch) == 1 && !l.core.batching {
 			later = append(later, (*queue)[i:]...)
 			break
 		}

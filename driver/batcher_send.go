@@ -18,15 +18,18 @@ const (
 
 var parameter = regexp.MustCompile(`\$(\d+)`)
 
-// withLockTimeout adds a last parameter, in milliseconds. The server evaluates such a condition
-// before the statement's function, so the timeout needs no statement of its own.
-func withLockTimeout(sql string) string {
-	last := 0
+func lastParameter(sql string) (last int) {
 	for _, match := range parameter.FindAllStringSubmatch(sql, -1) {
 		n, _ := strconv.Atoi(match[1])
 		last = max(last, n)
 	}
-	return fmt.Sprintf("select * from (%s) merged where (select pg_catalog.set_config('lock_timeout', $%d::text, true)) is not null", sql, last+1)
+	return last
+}
+
+// withLockTimeout adds a last parameter, in milliseconds. The server evaluates such a condition
+// before the statement's function, so the timeout needs no statement of its own.
+func withLockTimeout(sql string) string {
+	return fmt.Sprintf("select * from (%s) merged where (select pg_catalog.set_config('lock_timeout', $%d::text, true)) is not null", sql, lastParameter(sql)+1)
 }
 
 func milliseconds(d time.Duration) string { return strconv.FormatInt(d.Milliseconds(), 10) }
@@ -60,9 +63,13 @@ func (l *lane[Out]) sendForAll(calls []*call[Out], lockWait time.Duration) error
 
 // send runs the calls as one statement and stores their results.
 func (l *lane[Out]) send(ctx context.Context, calls []*call[Out], lockWait time.Duration) error {
-	sql, args := l.one, calls[0].args
+	r, sql := &request[Out]{op: l.op, calls: calls}, l.one
 	if len(calls) > 1 {
-		sql, args = l.many, l.op.merge(calls)
+		sql = l.many
+	}
+	args, err := r.args()
+	if err != nil {
+		return err
 	}
 	if l.op.locks != nil {
 		args = append(args[:len(args):len(args)], milliseconds(lockWait))
@@ -71,25 +78,11 @@ func (l *lane[Out]) send(ctx context.Context, calls []*call[Out], lockWait time.
 		l.core.observer.Batch(l.name, len(calls))
 	}
 
-	var owners []*call[Out]
-	rows := 0
-	each := func(row scanner) error {
-		if rows++; rows > len(owners) {
-			return nil
-		}
-		return l.op.columns.scan(row, &owners[rows-1].out)
-	}
-	if l.op.returnsNothing() {
-		each = nil
-	}
 	for attempt := 1; l.core.ctx.Err() == nil; attempt++ {
-		owners, rows = l.op.owners(calls), 0
-		err := l.core.queryPool(ctx, sql, args, each)
-		switch {
-		case err == nil && each != nil && rows != len(owners):
-			return fmt.Errorf("justpg: %s returned %d rows for %d calls", l.name, rows, len(owners))
+		r.begin()
+		switch err := l.core.queryPool(ctx, sql, args, r.take); {
 		case err == nil:
-			return nil
+			return r.end(l.name)
 		case l.core.ctx.Err() != nil:
 		case ctx.Err() != nil || !mayResend(err, attempt, l.op.idempotent):
 			return err
@@ -110,7 +103,7 @@ func (l *lane[Out]) settle(calls []*call[Out], err error) {
 		for _, half := range [][]*call[Out]{calls[:len(calls)/2], calls[len(calls)/2:]} {
 			l.settle(half, l.sendForAll(half, splitLockWait))
 		}
-	case isContention(err) && (l.op.locks != nil || sqlState(err) != "55P03"):
+	case isContention(err) && !l.op.impatient && (l.op.locks != nil || sqlState(err) != "55P03"):
 		l.block(calls[0])
 	default:
 		finishAll(calls, classify(err))

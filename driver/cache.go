@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
@@ -44,9 +45,10 @@ var (
 		one:   "select justpg.cache_set_bytes($1::text, $2::bytea, $3::interval, $4::text[])",
 		locks: firstArgument,
 	}
-	cacheSetMany = &operation[none]{
+	cacheSetMany       = &operation[none]{one: cacheSet.many, many: cacheSet.many, lists: true, locks: anyRow}
+	cacheSetManyTagged = &operation[none]{
 		one:   "select justpg.cache_set_bytes_many($1::text[], $2::bytea[], $3::interval, $4::text[])",
-		locks: func([]any) string { return "" },
+		locks: anyRow,
 	}
 	cacheAddTagged = &operation[bool]{
 		one:   "select justpg.cache_add_bytes($1::text, $2::bytea, $3::interval, $4::text[])",
@@ -58,6 +60,9 @@ var (
 		one:  "select justpg.cache_delete($1::text)",
 		many: "select justpg.cache_delete_each($1::text[])",
 	}
+	cacheDeleteMany   = &operation[[]bool]{one: cacheDelete.many, many: cacheDelete.many, lists: true, columns: eachRow[bool](nil)}
+	cacheDeletePrefix = &operation[none]{one: "select justpg.cache_delete_prefix($1::text)"}
+	cacheInvalidate   = &operation[none]{one: "select justpg.cache_invalidate($1::text)"}
 )
 
 // Get returns the value at key. A miss is not an error.
@@ -109,11 +114,9 @@ func (c Cache) GetMany(ctx context.Context, keys ...string) (map[string][]byte, 
 func (c Cache) Set(ctx context.Context, key string, value []byte, ttl time.Duration, tags ...string) error {
 	defer c.wroteKeys(ctx, key)
 	if len(tags) > 0 {
-		_, err := cacheSetTagged.call(ctx, c.scope, key, notNil(value), nullIfZero(ttl), clone(tags))
-		return err
+		return cacheSetTagged.run(ctx, c.scope, key, notNil(value), nullIfZero(ttl), clone(tags))
 	}
-	_, err := cacheSet.call(ctx, c.scope, key, notNil(value), nullIfZero(ttl))
-	return err
+	return cacheSet.run(ctx, c.scope, key, notNil(value), nullIfZero(ttl))
 }
 
 // SetMany stores all the values or none.
@@ -123,8 +126,10 @@ func (c Cache) SetMany(ctx context.Context, values map[string][]byte, ttl time.D
 		keys, ordered = append(keys, key), append(ordered, clone(value))
 	}
 	defer c.wroteKeys(ctx, keys...)
-	_, err := cacheSetMany.call(ctx, c.scope, keys, ordered, nullIfZero(ttl), clone(tags))
-	return err
+	if len(tags) > 0 {
+		return cacheSetManyTagged.run(ctx, c.scope, keys, ordered, nullIfZero(ttl), clone(tags))
+	}
+	return cacheSetMany.run(ctx, c.scope, keys, ordered, slices.Repeat([]*time.Duration{nullIfZero(ttl)}, len(keys)))
 }
 
 // Add is [Cache.Set] if key is absent or has expired, and says whether it was.
@@ -172,19 +177,20 @@ func (c Cache) Take(ctx context.Context, key string) (value []byte, found bool, 
 // DeleteMany is [Cache.Delete] for each key. It returns how many were there.
 func (c Cache) DeleteMany(ctx context.Context, keys ...string) (int, error) {
 	defer c.wroteKeys(ctx, keys...)
-	return queryOne[int](ctx, c.scope, nil, "select justpg.cache_delete_many($1::text[])", notNil(keys))
+	existed, err := cacheDeleteMany.call(ctx, c.scope, clone(keys))
+	return len(slices.DeleteFunc(existed, func(was bool) bool { return !was })), err
 }
 
 // DeletePrefix is [Cache.Delete] for every key that starts with prefix.
 func (c Cache) DeletePrefix(ctx context.Context, prefix string) error {
 	defer c.wrotePrefix(ctx, prefix)
-	return exec(ctx, c.scope, "select justpg.cache_delete_prefix($1::text)", prefix)
+	return cacheDeletePrefix.run(ctx, c.scope, prefix)
 }
 
 // Invalidate is [Cache.Delete] for every key that has tag.
 func (c Cache) Invalidate(ctx context.Context, tag string) error {
 	defer c.wroteTag(ctx, tag)
-	return exec(ctx, c.scope, "select justpg.cache_invalidate($1::text)", tag)
+	return cacheInvalidate.run(ctx, c.scope, tag)
 }
 
 // Get returns the JSON at key as a T.

@@ -15,7 +15,12 @@ const (
 
 var (
 	cacheClaim = &operation[*string]{one: "select justpg.cache_claim($1::text, $2::text[], $3::interval)", locks: firstArgument}
-	cacheFill  = withLockTimeout("select justpg.cache_fill_bytes($1::text, $2::text, $3::bytea, $4::interval)")
+	// A transaction that holds the key is writing something newer, and is not worth waiting for.
+	cacheFill = &operation[bool]{
+		one:       "select justpg.cache_fill_bytes($1::text, $2::text, $3::bytea, $4::interval)",
+		locks:     firstArgument,
+		impatient: true,
+	}
 )
 
 // Fetch returns the T cached at key as JSON. On a miss it calls load and stores the result for ttl.
@@ -131,8 +136,7 @@ func (c Cache) loadClaimed(ctx context.Context, key, token string, ttl time.Dura
 		return nil, err
 	}
 	value = notNil(value)
-	err = exec(ctx, c.scope, cacheFill, key, token, value, nullIfZero(ttl), milliseconds(batchLockWait))
-	// A transaction that holds the key is writing something newer, and is not worth waiting for.
+	_, err = cacheFill.call(ctx, c.scope, key, token, value, nullIfZero(ttl))
 	if filled = err == nil; !filled && !isContention(err) {
 		return nil, err
 	}

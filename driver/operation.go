@@ -3,7 +3,6 @@ package driver
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"regexp"
 	"time"
 )
@@ -11,17 +10,20 @@ import (
 // An operation is a call that can be merged with concurrent calls of its kind.
 // Out is its result; use none for a function that returns void.
 type operation[Out any] struct {
-	// one is the statement for a single call, and returns one row. Cast each parameter.
+	// one is the statement for a single call. Cast each parameter, to a type whose name is one word.
+	// Each argument must have the same Go type in every call: use a pointer where it may be NULL,
+	// and a string for JSON.
 	one string
 	// many takes an array in place of each parameter, and returns one row for each call, in order.
-	// Each argument must have the same Go type in every call: use a pointer where it may be NULL,
-	// and a string for JSON. Without it calls go one by one, and still wait for locks as below.
+	// Without it a batch runs one for each call ([forEachCall]), and a call may have no row, or several ([eachRow]).
 	many    string
 	columns columns[Out]
 
 	// locks names the row that a call may have to wait for. Such calls wait only briefly in a batch,
 	// and then on their own. nil if the operation never waits.
 	locks func(args []any) string
+	// impatient calls fail where others would go on waiting for their row.
+	impatient bool
 	// distinct, if set, keeps calls with the same hash out of one batch.
 	distinct func(args []any) uint64
 	// idempotent calls are sent again after a connection broke, even if they may have arrived.
@@ -44,6 +46,15 @@ func firstArgument(args []any) string {
 		return key
 	}
 	return fmt.Sprint(args[0])
+}
+
+// anyRow is operation.locks for a call that may wait for one of several rows.
+func anyRow([]any) string { return "" }
+
+// run is call for its effect.
+func (op *operation[Out]) run(ctx context.Context, s scope, args ...any) error {
+	_, err := op.call(ctx, s, args...)
+	return err
 }
 
 // call runs the operation: by itself inside a transaction, and otherwise through the batcher.
@@ -103,19 +114,6 @@ func sizeOf(args []any) (size int) {
 		}
 	}
 	return size
-}
-
-// transpose turns the calls' arguments into one typed slice for each parameter.
-func transpose[Out any](calls []*call[Out]) []any {
-	arrays := make([]any, len(calls[0].args), len(calls[0].args)+1)
-	for i, first := range calls[0].args {
-		array := reflect.MakeSlice(reflect.SliceOf(reflect.TypeOf(first)), len(calls), len(calls))
-		for j, c := range calls {
-			array.Index(j).Set(reflect.ValueOf(c.args[i]))
-		}
-		arrays[i] = array.Interface()
-	}
-	return arrays
 }
 
 // nullIfZero is for arguments whose zero value means "not given".

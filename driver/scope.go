@@ -76,12 +76,24 @@ func mayResend(err error, attempt int, idempotent bool) bool {
 // columns lists where a row's columns go. nil stands for a single column, scanned into the value itself.
 type columns[T any] func(*T) []any
 
-func (c columns[T]) scan(row scanner, into *T) error {
+func (c columns[T]) of(into *T) []any {
 	if c == nil {
-		return row.Scan(into)
+		return []any{into}
 	}
-	return row.Scan(c(into)...)
+	return c(into)
 }
+
+func (c columns[T]) scan(row scanner, into *T) error { return row.Scan(c.of(into)...) }
+
+// eachRow collects a T for each row.
+func eachRow[T any](cols columns[T]) columns[[]T] {
+	return func(all *[]T) []any {
+		*all = append(*all, *new(T))
+		return cols.of(&(*all)[len(*all)-1])
+	}
+}
+
+var appendRow = eachRow[[]byte](nil)
 
 // exec runs a statement for its effect.
 func exec(ctx context.Context, s scope, sql string, args ...any) error {
@@ -90,15 +102,7 @@ func exec(ctx context.Context, s scope, sql string, args ...any) error {
 
 // queryAll returns every row of a statement.
 func queryAll[T any](ctx context.Context, s scope, cols columns[T], sql string, args ...any) ([]T, error) {
-	var all []T
-	err := s.query(ctx, sql, args, func() { all = nil }, func(row scanner) error {
-		all = append(all, *new(T))
-		return cols.scan(row, &all[len(all)-1])
-	})
-	if err != nil {
-		return nil, err
-	}
-	return all, nil
+	return queryOne(ctx, s, eachRow(cols), sql, args...)
 }
 
 // queryOne returns the row of a statement, or the zero value if it has none.

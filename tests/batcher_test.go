@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -65,6 +66,49 @@ func TestBatcherMergesCallsAndAnswersEach(t *testing.T) {
 	}
 	if statements, calls := counter.sent("cache_set_bytes"); calls < 200 || statements >= calls {
 		t.Fatalf("%d calls took %d statements", calls, statements)
+	}
+}
+
+func TestCallsWithoutAManyFormMergeInEachQueryMode(t *testing.T) {
+	t.Parallel()
+	for _, mode := range []string{"cache_statement", "cache_describe", "describe_exec", "exec", "simple_protocol"} {
+		t.Run(mode, func(t *testing.T) {
+			t.Parallel()
+			counter, url := newStatementCounter(), testdb.URL(t)
+			db := testdb.Open(t, pgserver.With(url, "default_query_exec_mode", mode), driver.WithObserver(counter))
+			tagsOf := func(i int) []string { return []string{fmt.Sprint(i), "NULL", ` {"a\b", 'c'} `, "é"}[:1+i%4] }
+			var takers atomic.Int32
+			testdb.Check(t, db.Cache.Set(t.Context(), "once", []byte("v"), time.Hour))
+			inParallel(t, 200, func(i int) error {
+				ctx, key := t.Context(), fmt.Sprint("key", 200-i)
+				if _, found, _ := db.Cache.Take(ctx, "once"); found {
+					takers.Add(1)
+				}
+				added, err := db.Cache.Add(ctx, fmt.Sprint("pair", i/2), nil, time.Hour, "tag")
+				if added {
+					takers.Add(1)
+				}
+				if i%50 == 0 {
+					if err := db.Cache.SetMany(ctx, map[string][]byte{key: nil}, time.Hour, "\x00"); !errors.Is(err, driver.ErrInvalid) {
+						return fmt.Errorf("a tag with a NUL: %w", err)
+					}
+				}
+				return errors.Join(err, db.Cache.SetMany(ctx, map[string][]byte{key: {0, byte(i)}, key + "+": nil}, time.Hour, tagsOf(i)...))
+			})
+			testdb.Equal(t, takers.Load(), 101)
+
+			conn := beginOn(t, url, pgx.ReadCommitted)
+			for i := range 200 {
+				var value []byte
+				var tags []string
+				testdb.Check(t, conn.QueryRow(t.Context(), "select value, tags from justpg.cache_entries(array[$1])", fmt.Sprint("key", 200-i)).Scan(&value, &tags))
+				testdb.Equal(t, value, []byte{0, byte(i)})
+				testdb.Equal(t, slices.Sorted(slices.Values(tags)), slices.Sorted(slices.Values(tagsOf(i))))
+			}
+			if statements, calls := counter.sent("cache_set_bytes_many"); statements > calls/2 {
+				t.Fatalf("%d calls took %d statements", calls, statements)
+			}
+		})
 	}
 }
 
@@ -204,7 +248,7 @@ func TestCloseEndsWaitingCalls(t *testing.T) {
 	})
 }
 
-func TestUnmergedCallsOnALockedKeyLeaveThePoolFree(t *testing.T) {
+func TestCallsOfAnyShapeOnALockedKeyLeaveThePoolFree(t *testing.T) {
 	t.Parallel()
 	url := testdb.URL(t)
 	db, holder := testdb.Open(t, url), beginOn(t, url, pgx.ReadCommitted)

@@ -1,0 +1,104 @@
+package driver
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// A request is the statement for some calls of an operation.
+type request[Out any] struct {
+	op    *operation[Out]
+	calls []*call[Out]
+	// owners has the call of each row to come, where that is known beforehand.
+	owners []*call[Out]
+	rows   int
+}
+
+// args returns the statement's arguments. It may put the calls in another order.
+func (r *request[Out]) args() ([]any, error) {
+	switch {
+	case len(r.calls) == 1:
+		return r.calls[0].args, nil
+	case r.op.lists:
+		return join(r.calls), nil
+	case r.op.many != "":
+		return transpose(r.calls), nil
+	}
+	r.op.inLockOrder(r.calls)
+	arrays := transpose(r.calls)
+	return arrays, arrayLiterals(arrays)
+}
+
+// begin forgets the rows of an earlier attempt.
+func (r *request[Out]) begin() {
+	r.owners, r.rows = r.calls, 0
+	if r.op.lists {
+		r.owners = make([]*call[Out], 0, len(r.calls))
+	}
+	for _, c := range r.calls {
+		c.out = *new(Out)
+		if r.op.lists {
+			for range reflect.ValueOf(c.args[0]).Len() {
+				r.owners = append(r.owners, c)
+			}
+		}
+	}
+}
+
+// take gives a row to its call.
+func (r *request[Out]) take(row scanner) error {
+	r.rows++
+	switch {
+	case r.op.returnsNothing():
+		return nil
+	case r.op.many == "" && len(r.calls) == 1:
+		return r.op.columns.scan(row, &r.calls[0].out)
+	case r.op.many == "":
+		numbered := numberedRow{row.(pgx.Rows)}
+		return r.op.columns.scan(numbered, &r.calls[numbered.call()].out)
+	case r.rows > len(r.owners):
+		return nil
+	}
+	return r.op.columns.scan(row, &r.owners[r.rows-1].out)
+}
+
+// end fails unless each call has had its rows.
+func (r *request[Out]) end(name string) error {
+	if r.op.many != "" && !r.op.returnsNothing() && r.rows != len(r.owners) {
+		return fmt.Errorf("justpg: %s returned %d rows for %d calls", name, r.rows, len(r.owners))
+	}
+	return nil
+}
+
+// transpose turns the calls' arguments into one typed slice for each parameter.
+func transpose[Out any](calls []*call[Out]) []any {
+	arrays := make([]any, len(calls[0].args), len(calls[0].args)+1)
+	for i, first := range calls[0].args {
+		array := reflect.MakeSlice(reflect.SliceOf(reflect.TypeOf(first)), len(calls), len(calls))
+		for j, c := range calls {
+			array.Index(j).Set(reflect.ValueOf(c.args[i]))
+		}
+		arrays[i] = array.Interface()
+	}
+	return arrays
+}
+
+// join concatenates the calls' slices, for each parameter.
+func join[Out any](calls []*call[Out]) []any {
+	arrays := make([]any, len(calls[0].args), len(calls[0].args)+1)
+	for i, first := range calls[0].args {
+		length := 0
+		for _, c := range calls {
+			length += reflect.ValueOf(c.args[i]).Len()
+		}
+		array := reflect.MakeSlice(reflect.TypeOf(first), length, length)
+		at := 0
+		for _, c := range calls {
+			at += reflect.Copy(array.Slice(at, length), reflect.ValueOf(c.args[i]))
+		}
+		arrays[i] = array.Interface()
+	}
+	return arrays
+}
