@@ -27,18 +27,19 @@ var _ = register(
 	row{
 		name: "rate-limit", about: "10,000 keys, 256 callers", unit: perSecond,
 		targets: []target{{"justpg", "redis_rate", 2}, {"justpg bucket", "redis_rate", 2}},
-		setup:   func(e *env) []side { return e.rates(manyCallers, limiters(e, e.scaled(10_000))) },
+		setup:   func(e *env) []side { return e.rates(manyCallers, limiters(e, rateKeys(e.scaled(10_000)))) },
 	},
 	row{
 		name: "rate-limit-hot-key", about: "one key, 256 callers", unit: perSecond,
 		targets: []target{{"justpg", "redis_rate", 5}, {"justpg bucket", "redis_rate", 5}},
-		setup:   func(e *env) []side { return e.rates(manyCallers, limiters(e, 1)) },
+		setup:   func(e *env) []side { return e.rates(manyCallers, limiters(e, rateKeys(1))) },
 	},
 	row{
 		name: "rate-limit-one-caller", about: "time for a hit, 10,000 keys", unit: "µs",
 		targets: []target{{"justpg", "redis_rate", 1.5}, {"justpg bucket", "redis_rate", 1.5}},
 		setup: func(e *env) (sides []side) {
-			for _, client := range limiters(e, e.scaled(10_000)) {
+			keys := rateKeys(e.scaled(10_000))
+			for _, client := range append(limiters(e, keys), rateFloor(e, keys)) {
 				sides = append(sides, e.latency(client.name, client.do))
 			}
 			return sides
@@ -55,14 +56,28 @@ var _ = register(
 	},
 )
 
-func limiters(e *env, count int) []caller {
+func rateKeys(count int) []string {
 	keys := make([]string, count)
 	for i := range keys {
 		keys[i] = fmt.Sprint("key-", i)
 	}
+	return keys
+}
+
+// rateFloor is the least that a counter in PostgreSQL can cost: one unlogged upsert, with no function, window or check.
+func rateFloor(e *env, keys []string) caller {
+	e.sql(`create unlogged table floor_limits (key text collate "C" primary key, count bigint not null) with (fillfactor = 70)`)
+	pool := e.pool(1)
+	return caller{"floor", func(ctx context.Context, r *rand.Rand) error {
+		return pool.QueryRow(ctx, `insert into floor_limits as l values ($1, 1)
+			on conflict (key) do update set count = l.count + 1 returning count`, keys[r.IntN(len(keys))]).Scan(new(int64))
+	}}
+}
+
+func limiters(e *env, keys []string) []caller {
 	hitter := func(name string, hit func(ctx context.Context, key string) (allowed bool, err error)) caller {
 		return caller{name, func(ctx context.Context, r *rand.Rand) error {
-			allowed, err := hit(ctx, keys[r.IntN(count)])
+			allowed, err := hit(ctx, keys[r.IntN(len(keys))])
 			if err == nil && !allowed {
 				return errDenied
 			}
