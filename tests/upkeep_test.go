@@ -43,9 +43,12 @@ func cacheRowCount(t *testing.T, q testdb.Querier) int {
 
 func TestUpkeepInATransactionSaysWhyItCannotRun(t *testing.T) {
 	t.Parallel()
-	_, err := beginOn(t, testdb.URL(t), "").Exec(t.Context(), "call justpg.maintain()")
-	if !strings.Contains(fmt.Sprint(err), "cannot run inside a transaction") {
-		t.Fatal(err)
+	url := testdb.URL(t)
+	for _, procedure := range []string{"maintain()", "relay()"} {
+		_, err := beginOn(t, url, "").Exec(t.Context(), "call justpg."+procedure)
+		if !strings.Contains(fmt.Sprint(err), procedure+" commits as it goes, so it cannot run inside a transaction") {
+			t.Fatal(err)
+		}
 	}
 }
 

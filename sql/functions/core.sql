@@ -14,3 +14,4 @@
 {{ template "functions/core/_lock_for_upgrade.sql" }}
 {{ template "functions/core/_setting.sql" }}
 {{ template "functions/core/configure.sql" }}
+{{ template "functions/core/_require_autocommit.sql" }}

@@ -15,7 +15,7 @@ begin
     where pronamespace = 'justpg'::regnamespace
       and proname not in ('grant_access', 'configure', 'distribute')
       -- A procedure that commits, or a view, cannot be a security definer, so its caller needs its steps.
-      and (proname !~ '^_' or proname in ('_relay_step', '_stats') or proname ~ '^_maintain_'
+      and (proname !~ '^_' or proname in ('_relay_step', '_require_autocommit', '_stats') or proname ~ '^_maintain_'
            -- Nor can a function that creates triggers on its caller's table.
            or proname in ('_attach_script', '_detach_script', '_drop_unused_trigger_functions'))
     union all

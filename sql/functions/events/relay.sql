@@ -67,6 +67,7 @@ language plpgsql as $$
 declare
   relay justpg._relay;
 begin
+  call justpg._require_autocommit('relay');
   commit;
   set transaction isolation level read committed;
   loop

@@ -20,16 +20,7 @@ begin
       return;
     end if;
   end if;
-  -- COMMIT always fails inside this block. Only the message tells whether it would fail outside too.
-  begin
-    perform 'PRAGMA:disable:check';
-    commit;
-  exception when invalid_transaction_termination then
-    if sqlerrm = 'invalid transaction termination' then
-      raise exception 'justpg: maintain() commits as it goes, so it cannot run inside a transaction or a function'
-        using errcode = '25001', hint = 'Send CALL as a statement of its own, with autocommit on.';
-    end if;
-  end;
+  call justpg._require_autocommit('maintain');
   all_tasks := justpg._maintain_tasks();
   commit;
   set transaction isolation level read committed;
