@@ -1,13 +1,18 @@
 package tests
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/justpg/justpg/driver"
 	"github.com/justpg/justpg/internal/pgserver"
 	"github.com/justpg/justpg/internal/testdb"
 )
@@ -49,4 +54,44 @@ func TestSilentFirstHostIsPassedOver(t *testing.T) {
 	news := subscribe(t, db, "news")
 	testdb.Check(t, db.Events.Publish(t.Context(), "news", []byte("here")))
 	expectMessages(t, news, "here")
+}
+
+// heldConn keeps a large write back until it is let go, as a stalled program or a slow network would.
+type heldConn struct {
+	net.Conn
+	hold func()
+}
+
+func (c heldConn) Write(data []byte) (int, error) {
+	if len(data) > 1<<20 {
+		c.hold()
+	}
+	return c.Conn.Write(data)
+}
+
+func TestSilenceSparesALargeStatementThatIsStillBeingSent(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	proxy := testdb.NewProxy(t, url)
+	config := testdb.Must(pgxpool.ParseConfig(pgserver.With(url, "sslmode", "disable")))(t)
+	held, letGo := make(chan struct{}, 1), make(chan struct{})
+	config.ConnConfig.DialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := new(net.Dialer).DialContext(ctx, network, address)
+		return heldConn{conn, func() { held <- struct{}{}; <-letGo }}, err
+	}
+	pool := testdb.Must(pgxpool.NewWithConfig(t.Context(), config))(t)
+	defer pool.Close()
+	db := testdb.Must(driver.New(pool, driver.WithListenerURL(proxy.URL), driver.WithoutUpkeep()))(t)
+	defer db.Close()
+	news := subscribe(t, db, "news")
+
+	sent := make(chan error, 1)
+	go func() { sent <- db.Events.Publish(t.Context(), "other", bytes.Repeat([]byte("x"), 32<<20)) }()
+	<-held
+	proxy.Stall()
+	_, err := nextMessage(t, news)
+	time.Sleep(2 * time.Second) // A small statement would be cut after half a second.
+	close(letGo)
+	testdb.Equal(t, errors.Is(err, driver.ErrGap), true)
+	testdb.Check(t, <-sent)
 }
