@@ -146,3 +146,21 @@ func TestUpgradeUnderLoad(t *testing.T) {
 	testdb.Equal(t, testdb.Value[int64](t, db.Pool(), "select count(*) from justpg.stream_read('orders', count => 100000)"), rounds.Load())
 	runFixture(t, url, "every_feature_resume")
 }
+
+// One transaction waits for a second, which comes to wait for the upgrade, which waits for the first.
+func TestUpgradeGivesWayBeforeAnEarlierWaiterLooksForADeadlock(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	first, second, upgrade := beginOn(t, url, ""), beginOn(t, url, ""), testdb.Connect(t, url)
+	testdb.Exec(t, second, "select pg_advisory_xact_lock(1)")
+	testdb.Exec(t, first, "select from justpg._locks")
+	inParallel(t, 3, func(i int) error {
+		statement := []string{
+			"select pg_advisory_xact_lock(1); commit",
+			"select pg_sleep(0.7); select justpg._lock_for_upgrade('justpg._sessions', 'justpg._locks')",
+			"select pg_sleep(0.8); select from justpg._sessions; commit",
+		}[i]
+		_, err := []testdb.Querier{first, upgrade, second}[i].Exec(t.Context(), statement)
+		return err
+	})
+}

@@ -1,5 +1,6 @@
 -- Locks the views, which every upgrade replaces, and the tables that a migration alters. Taking them one by one
 -- as the upgrade goes could deadlock an application. Here it has them all well within deadlock_timeout, or lets go.
+-- It also lets go before anyone who is already waiting looks for a deadlock, as the one who finds it is the victim.
 -- NULL stands for a table that does not exist yet.
 create or replace function justpg._lock_for_upgrade(variadic tables regclass[] default '{}')
 returns void language plpgsql set search_path = pg_catalog, pg_temp set lock_timeout = 0 as $$
@@ -13,8 +14,15 @@ declare
 begin
   loop
     deadline := clock_timestamp() + patience;
+    select least(deadline, min(looks_at) - patience / 4) into deadline
+    from (select min(waitstart) + current_setting('deadlock_timeout')::interval as looks_at from pg_locks
+          group by pid having bool_or(database = (select oid from pg_database where datname = current_database()))) waiters
+    where looks_at > clock_timestamp() - patience / 4;
     begin
       foreach relation in array relations loop
+        if clock_timestamp() >= deadline then
+          raise lock_not_available;
+        end if;
         perform set_config('lock_timeout', greatest(1, 1000 * extract(epoch from deadline - clock_timestamp()))::integer::text, true);
         -- Changes nothing. LOCK TABLE would also lock all that a view reads, system catalogs included.
         execute format('alter table %s owner to %s', relation, (select relowner::regrole from pg_class where oid = relation));
