@@ -55,9 +55,6 @@ create index _cache_markers_name on justpg._cache_markers (span, name, written_a
 create sequence justpg._cache_last_sweep minvalue 0;
 select setval('justpg._cache_last_sweep', 0);
 
--- The files of each partitioned table that invalidates, when upkeep last looked.
-create unlogged table justpg._partition_files (relid oid primary key, files oid[] not null);
-
 -- How far the cache was over its size limit when last measured, less what was evicted since.
 create unlogged table justpg._cache_excess (
   only_row boolean primary key default true check (only_row),

@@ -36,3 +36,10 @@ create type justpg._relay as (
   -- Seconds to sleep before the next step; NULL ends the relay.
   pause double precision
 );
+
+-- What each invalidating table with partitions or children was made of, when upkeep last looked.
+create unlogged table justpg._seen_trees (relid oid primary key, marks text[] not null);
+
+-- The same for all of pg_inherits: its children, the sum of its write counters, and how many of its counted
+-- deletions are accounted for.
+create unlogged table justpg._seen_links (children oid[] not null, writes bigint not null, removals bigint not null);

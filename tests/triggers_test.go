@@ -4,7 +4,6 @@ import (
 	"context"
 	"math/rand/v2"
 	"os/exec"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -153,17 +152,7 @@ func TestAttachmentsSurviveDumpRestoreAndUpgrade(t *testing.T) {
 
 func TestAttachWhenNeitherOwnerIsASuperuser(t *testing.T) {
 	t.Parallel()
-	url := testdb.Empty(t)
-	owner, ownerURL := testdb.Role(t, url)
-	app, appURL := testdb.Role(t, url)
-	admin := testdb.Connect(t, url)
-	testdb.Exec(t, admin, "grant create on database "+testdb.Value[string](t, admin, "select quote_ident(current_database())")+" to "+owner+
-		"; grant create on schema public to "+app)
-	db := testdb.Open(t, ownerURL, driver.WithoutUpkeep())
-	testdb.Check(t, db.Migrate(t.Context()))
-	testdb.Exec(t, db.Pool(), "select justpg.grant_access($1)", app)
-
-	conn := testdb.Connect(t, appURL)
+	conn := connectAsTableOwner(t)
 	testdb.Exec(t, conn, attachedPosts)
 	assertInsertInvalidates(t, conn, "1")
 	testdb.Exec(t, conn, "select justpg.attach_enqueue('posts', 'index'); delete from posts")
@@ -229,41 +218,4 @@ func TestTriggersOnALogicalReplicationSubscriber(t *testing.T) {
 	invalidatedBy(publisher, "update posts set body = 'new'")
 	invalidatedBy(publisher, "truncate posts")
 	testdb.Equal(t, testdb.Value[int](t, db.Pool(), "select count(*) from justpg.stream_read('changes')"), 0)
-}
-
-func TestUpkeepInvalidatesForPartitionChangesThatFireNoTrigger(t *testing.T) {
-	t.Parallel()
-	conn := testdb.Connect(t, testdb.URL(t))
-	testdb.Exec(t, conn, `create table posts (id bigint primary key) partition by list (id);
-		create table posts_1 partition of posts for values in (1);
-		create table posts_3 (like posts including all);
-		insert into posts_3 values (3);
-		select justpg.attach_invalidate('posts', array['post:{id}'])`)
-
-	for _, step := range []struct {
-		change      string
-		invalidates bool
-	}{
-		{"insert into posts values (1)", false},
-		{"create table posts_2 partition of posts for values in (2)", false},
-		{"insert into posts values (2)", false},
-		{"truncate posts_2", true},
-		{"alter table posts attach partition posts_3 for values in (3)", true},
-		{"alter table posts detach partition posts_3", true},
-		{"drop table posts_1", true},
-		{"truncate posts_3", false},
-		{"begin; create table posts_4 partition of posts for values in (4); insert into posts values (4); commit; truncate posts_4", true},
-	} {
-		testdb.Exec(t, conn, "select justpg.cache_set_many('{post:9, user:9}', '{old, kept}')")
-		testdb.Exec(t, conn, step.change)
-		testdb.Exec(t, conn, "call justpg.maintain()")
-		want := []string{"old", "kept"}
-		if step.invalidates {
-			want = want[1:]
-		}
-		got := testdb.Value[[]string](t, conn, "select array(select value from justpg.cache_get_many('{post:9, user:9}'))")
-		if !slices.Equal(got, want) {
-			t.Errorf("after %q the cache holds %q, want %q", step.change, got, want)
-		}
-	}
 }

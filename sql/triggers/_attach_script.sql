@@ -43,8 +43,7 @@ begin
   if jsonb_array_length(spec -> 'templates') > 100 then
     raise exception 'justpg: keys and tags may hold at most 100 templates for one table' using errcode = '54000';
   end if;
-  insert into justpg._partition_files (relid, files)
-  select tbl, justpg._files_of(tbl) from pg_partitioned_table p where p.partrelid = tbl
+  insert into justpg._seen_trees (relid, marks) select tbl, justpg._tree_marks(tbl) where justpg._is_parent(tbl)
   on conflict do nothing;
   return justpg._triggers_script(tbl, replaced, spec);
 end $$;

@@ -1,0 +1,126 @@
+package tests
+
+import (
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/justpg/justpg/driver"
+	"github.com/justpg/justpg/internal/testdb"
+)
+
+// invalidatesPosts says whether statements, and a round of upkeep after them, invalidate the key of a post that none of them writes.
+func invalidatesPosts(t *testing.T, conn *pgx.Conn, statements ...string) bool {
+	t.Helper()
+	testdb.Exec(t, conn, "select justpg.cache_set_many('{post:9, user:9}', '{old, kept}')")
+	for _, statement := range append(statements, "call justpg.maintain()") {
+		testdb.Exec(t, conn, statement)
+	}
+	testdb.Equal(t, testdb.Value[string](t, conn, "select justpg.cache_get('user:9')"), "kept")
+	return testdb.Value[bool](t, conn, "select justpg.cache_get('post:9') is null")
+}
+
+const partitionedPosts = `create table posts (id bigint primary key) partition by list (id);
+	create table posts_1 partition of posts for values in (1);
+	create table posts_3 (like posts including all);
+	insert into posts_3 values (3);
+	select justpg.attach_invalidate('posts', array['post:{id}'])`
+
+func TestUpkeepInvalidatesForChangesThatFireNoTrigger(t *testing.T) {
+	t.Parallel()
+	type step struct {
+		change      string
+		invalidates bool
+	}
+	for setup, steps := range map[string][]step{
+		partitionedPosts: {
+			{"insert into posts values (1)", false},
+			{"create table posts_2 partition of posts for values in (2)", false},
+			{"insert into posts values (2)", false},
+			{"truncate posts_2", true},
+			{"alter table posts attach partition posts_3 for values in (3)", true},
+			{"begin; create table posts_4 partition of posts for values in (4); insert into posts values (4); commit; truncate posts_4", true},
+			{"alter table posts detach partition posts_3; delete from posts_3; alter table posts attach partition posts_3 for values in (3)", true},
+			{"alter table posts detach partition posts_3", true},
+			{"drop table posts_1", true},
+		},
+		attachedPosts: {
+			{"insert into posts values (1)", false},
+			{"create table drafts () inherits (posts); insert into drafts values (2)", true},
+			{"insert into drafts values (3)", false},
+			{"create table notes () inherits (drafts)", true},
+			{"update posts set body = 'new'", false},
+			{"drop table notes, drafts", true},
+		},
+	} {
+		conn := testdb.Connect(t, testdb.URL(t))
+		testdb.Exec(t, conn, setup)
+		for _, step := range steps {
+			if invalidatesPosts(t, conn, step.change) != step.invalidates {
+				t.Errorf("%q: want invalidation to be %t", step.change, step.invalidates)
+			}
+			testdb.Equal(t, testdb.Value[*string](t, conn, "select min(problem) from justpg.attachments"), nil)
+		}
+	}
+}
+
+func TestUpkeepInvalidatesForAPartitionThatCameAndWentBetweenRounds(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	conn := testdb.Connect(t, url)
+	// A connection hands in its counters as it ends.
+	change := func(statement string, removals int) {
+		migrator := testdb.Connect(t, url)
+		testdb.Exec(t, migrator, statement)
+		testdb.Check(t, migrator.Close(t.Context()))
+		testdb.Eventually(t, "the change is counted", func() bool {
+			return testdb.Value[int](t, conn, "select pg_stat_get_tuples_deleted('pg_inherits'::regclass)") >= removals
+		})
+	}
+	change(partitionedPosts+"; create table others (); create table other () inherits (others)", 0)
+	testdb.Equal(t, invalidatesPosts(t, conn), false)
+	change("drop table other", 1)
+	testdb.Equal(t, invalidatesPosts(t, conn), false)
+	change("alter table posts attach partition posts_3 for values in (3); commit; drop table posts_3", 2)
+	testdb.Equal(t, invalidatesPosts(t, conn), true)
+	testdb.Equal(t, invalidatesPosts(t, conn), false)
+}
+
+func TestUpkeepCoversANewChildOnceItIsFree(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	conn, reader := testdb.Connect(t, url), beginOn(t, url, "")
+	testdb.Exec(t, conn, attachedPosts+"create table drafts () inherits (posts)")
+	testdb.Exec(t, reader, "select from posts")
+	testdb.Equal(t, []bool{invalidatesPosts(t, conn), invalidatesPosts(t, conn)}, []bool{true, true})
+	testdb.Check(t, reader.Commit(t.Context()))
+	testdb.Equal(t, []bool{invalidatesPosts(t, conn), invalidatesPosts(t, conn)}, []bool{true, false})
+
+	testdb.Exec(t, conn, "select justpg.cache_set('post:1', 'old'); insert into drafts values (1); delete from posts")
+	testdb.Equal(t, testdb.Value[*string](t, conn, "select justpg.cache_get('post:1')"), nil)
+	testdb.Equal(t, testdb.Value[[]string](t, conn, "select array_agg(payload ->> 'op') from justpg.stream_read('changes')"), []string{"INSERT", "DELETE"})
+}
+
+func TestUpkeepKeepsInvalidatingForAChildThatItMayNotAlter(t *testing.T) {
+	t.Parallel()
+	conn := connectAsTableOwner(t)
+	testdb.Exec(t, conn, attachedPosts+"create table drafts () inherits (posts)")
+	testdb.Equal(t, []bool{invalidatesPosts(t, conn), invalidatesPosts(t, conn)}, []bool{true, true})
+	testdb.Exec(t, conn, "select justpg.attach_invalidate('posts', array['post:{id}'])")
+	testdb.Equal(t, invalidatesPosts(t, conn), false)
+}
+
+// connectAsTableOwner connects as a role that may create tables, where another role owns justpg and neither is a superuser.
+func connectAsTableOwner(t *testing.T) *pgx.Conn {
+	t.Helper()
+	url := testdb.Empty(t)
+	owner, ownerURL := testdb.Role(t, url)
+	app, appURL := testdb.Role(t, url)
+	admin := testdb.Connect(t, url)
+	testdb.Exec(t, admin, "grant create on database "+testdb.Value[string](t, admin, "select quote_ident(current_database())")+" to "+owner+
+		"; grant create on schema public to "+app)
+	db := testdb.Open(t, ownerURL, driver.WithoutUpkeep())
+	testdb.Check(t, db.Migrate(t.Context()))
+	testdb.Exec(t, db.Pool(), "select justpg.grant_access($1)", app)
+	return testdb.Connect(t, appURL)
+}
