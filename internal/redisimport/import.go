@@ -2,13 +2,18 @@
 package redisimport
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
+	"errors"
 	"fmt"
 	"maps"
+	"net"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -70,6 +75,9 @@ func Run(ctx context.Context, db *driver.DB, options Options) (Report, error) {
 	report := Report{Copied: map[string]int{}}
 	// Protocol 2 gives every collection as a flat array of strings, with scores as Redis spells them.
 	options.Source.Protocol, options.Source.ContextTimeoutEnabled = 2, true
+	if err := checkTLS(ctx, options.Source); err != nil {
+		return report, fmt.Errorf("cannot read the Redis at %s: %w", options.Source.Addr, err)
+	}
 	sizes, err := databaseSizes(ctx, options.Source)
 	if err != nil {
 		return report, fmt.Errorf("cannot read the Redis at %s: %w", options.Source.Addr, err)
@@ -94,6 +102,26 @@ func Run(ctx context.Context, db *driver.DB, options Options) (Report, error) {
 		}
 	}
 	return report, nil
+}
+
+// checkTLS names the likely cause of a failed handshake. A plain Redis takes one for an unfinished command, and
+// go-redis would report only that it timed out.
+func checkTLS(ctx context.Context, source redis.Options) error {
+	if source.TLSConfig == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(source.DialTimeout, 5*time.Second))
+	defer cancel()
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", source.Addr)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	err = tls.Client(conn, source.TLSConfig).HandshakeContext(ctx)
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); err == nil || untrusted {
+		return err
+	}
+	return fmt.Errorf("it did not complete a TLS handshake; if the port is a plain one, use redis:// in place of rediss:// (%w)", err)
 }
 
 var keyspaceLine = regexp.MustCompile(`(?m)^db(\d+):keys=(\d+)`)

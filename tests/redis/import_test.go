@@ -1,11 +1,13 @@
 package redis
 
 import (
+	"crypto/tls"
 	"math/rand/v2"
 	"regexp"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	goredis "github.com/redis/go-redis/v9"
 
@@ -142,6 +144,15 @@ func TestImportRefusesToGuessTheDatabases(t *testing.T) {
 	source := realRedis(t, "--rename-command", "info", "", "--rename-command", "echo", "info")
 	_, err := redisimport.Run(t.Context(), testdb.New(t), redisimport.Options{Source: goredis.Options{Addr: source}})
 	if err == nil || !strings.Contains(err.Error(), "end its URL with /N") {
+		t.Fatal(err)
+	}
+}
+
+func TestImportSaysWhenAPortDoesNotSpeakTLS(t *testing.T) {
+	t.Parallel()
+	source := goredis.Options{Addr: realRedis(t), TLSConfig: &tls.Config{ServerName: "localhost"}, DialTimeout: time.Second}
+	_, err := redisimport.Run(t.Context(), nil, redisimport.Options{Source: source})
+	if err == nil || !strings.Contains(err.Error(), "use redis://") {
 		t.Fatal(err)
 	}
 }
