@@ -56,17 +56,20 @@ func TestSilentFirstHostIsPassedOver(t *testing.T) {
 	expectMessages(t, news, "here")
 }
 
-// heldConn keeps a large write back until it is let go, as a stalled program or a slow network would.
+// heldConn keeps most of a large write back until it is let go, as a stalled program or a slow network would.
 type heldConn struct {
 	net.Conn
 	hold func()
 }
 
 func (c heldConn) Write(data []byte) (int, error) {
-	if len(data) > 1<<20 {
-		c.hold()
+	if len(data) < 1<<20 {
+		return c.Conn.Write(data)
 	}
-	return c.Conn.Write(data)
+	first, _ := c.Conn.Write(data[:1024]) // Once some has left, the driver may not send it again.
+	c.hold()
+	rest, err := c.Conn.Write(data[first:])
+	return first + rest, err
 }
 
 func TestSilenceSparesALargeStatementThatIsStillBeingSent(t *testing.T) {
