@@ -46,10 +46,6 @@ begin
     return false;
   end if;
   perform justpg._key_delete(db, destination), justpg._key_move(entry, destination);
-  -- The moved entry counts as newly written, so it would outlive an invalidation that has committed since it was read.
-  if db < 0 and justpg._is_invalidated(source, entry.tags, entry.written_at, entry.writer, entry.seen) then
-    perform justpg._key_delete(db, destination);
-  end if;
   return entry.kind <> 'l' or justpg._list_appeared(destination);
 end $$;
 
