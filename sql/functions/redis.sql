@@ -6,6 +6,7 @@
 {{ template "functions/redis/_glob_regex.sql" }}
 {{ template "functions/redis/_redis_scan.sql" }}
 {{ template "functions/redis/_redis_keys.sql" }}
+{{ template "functions/redis/_redis_member.sql" }}
 {{ template "functions/redis/_redis_hashes.sql" }}
 {{ template "functions/redis/_redis_lists.sql" }}
 {{ template "functions/redis/_redis_sets.sql" }}

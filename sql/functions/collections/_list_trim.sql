@@ -11,10 +11,12 @@ begin
   if c.size = 0 then
     return 0;
   elsif kept > 0 and removed > 0 then
-    select m.place into low from justpg._list_range(c, skip, skip) m;
-    select m.place into high from justpg._list_range(c, skip + kept - 1, skip + kept - 1) m;
-    delete from justpg._members m where m.collection = c.id and m.place between c.head and low - 1 and m.db = c.db;
-    delete from justpg._members m where m.collection = c.id and m.place between high + 1 and c.tail and m.db = c.db;
+    low := justpg._list_place(c, skip);
+    high := justpg._list_place(c, skip + kept - 1);
+    {{ template "functions/collections/on_partition.sql" `
+      delete from justpg._members m where m.collection = c.id and m.place between c.head and low - 1` }};
+    {{ template "functions/collections/on_partition.sql" `
+      delete from justpg._members m where m.collection = c.id and m.place between high + 1 and c.tail` }};
     c.head := low;
     c.tail := high;
   end if;

@@ -15,6 +15,19 @@ declare
   wanted constant bytea := justpg._member_label(c.id, justpg._valid_value('member', name));
   member justpg._members;
 begin
-  select * into member from justpg._members m where m.label = wanted and m.db = c.db;
+  {{ template "functions/collections/on_partition.sql" `
+    select * into member from justpg._members m where m.label = wanted` }};
   return member;
+end $$;
+
+-- The same from the collection's key, without reading its size.
+create or replace function justpg._member(db smallint, key bytea, kind "char", name bytea)
+returns justpg._members language plpgsql stable as $$
+declare
+  entry constant justpg._keyspace := justpg._key_read(db, key);
+begin
+  if entry.kind <> kind then
+    perform justpg._refuse_kind(entry.kind, kind);
+  end if;
+  return justpg._member(row(db, key, entry.collection, null, null, null, null), name);
 end $$;

@@ -8,7 +8,8 @@ declare
 begin
   -- One at a time: for a list of places, a plan made on an empty table may read the whole collection.
   foreach doomed in array coalesce(places, '{}') loop
-    delete from justpg._members m where m.collection = c.id and m.place = doomed and m.db = c.db;
+    {{ template "functions/collections/on_partition.sql" `
+      delete from justpg._members m where m.collection = c.id and m.place = doomed` }};
     removed := removed + found::integer;
   end loop;
   if removed > 0 then
@@ -22,7 +23,11 @@ create or replace function justpg._members_remove(db smallint, key bytea, kind "
 returns bigint language plpgsql as $$
 declare
   c constant justpg._collection := justpg._collection_lock(db, key, kind, false);
-  places constant bigint[] := array(select (justpg._member(c, name)).place from unnest(names) name);
+  name bytea;
+  places bigint[];
 begin
-  return justpg._members_delete(c, places);
+  foreach name in array names loop
+    places := array_append(places, (justpg._member(c, name)).place);
+  end loop;
+  return justpg._members_delete(c, array_remove(places, null));
 end $$;

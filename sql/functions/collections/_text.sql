@@ -19,6 +19,11 @@ returns justpg._collection language sql stable as $$
   select justpg._collection_read(justpg._valid_db(db), justpg._key_bytes(key), kind)
 $$;
 
+create or replace function justpg._named_member(db integer, key text, kind "char", name bytea)
+returns justpg._members language sql stable as $$
+  select justpg._member(justpg._valid_db(db), justpg._key_bytes(key), kind, name)
+$$;
+
 create or replace function justpg._named_lock(db integer, key text, kind "char", creating boolean)
 returns justpg._collection language sql as $$
   select justpg._collection_lock(justpg._valid_db(db), justpg._key_bytes(key), kind, creating)

@@ -56,7 +56,7 @@ end $$;
 create or replace function justpg.sorted_set_score(key text, member text, db integer default 0)
 returns double precision language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 begin
-  return (justpg._member(justpg._named_read(db, key, 'z'), justpg._as_bytes('member', member))).score;
+  return (justpg._named_member(db, key, 'z', justpg._as_bytes('member', member))).score;
 end $$;
 
 create or replace function justpg.sorted_set_rank(key text, member text, descending boolean default false, db integer default 0)

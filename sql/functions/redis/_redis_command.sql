@@ -16,7 +16,9 @@ begin
     return justpg._redis_expire(command, db, args);
   when 'exists', 'touch', 'type', 'ttl', 'pttl', 'expiretime', 'pexpiretime', 'dbsize', 'info', 'keys', 'time' then
     return justpg._redis_read_key(command, db, args, protocol);
-  when 'hget', 'hmget', 'hgetall', 'hkeys', 'hvals', 'hlen', 'hexists', 'hstrlen' then
+  when 'hget', 'hexists', 'hstrlen', 'sismember', 'zscore' then
+    return justpg._redis_read_member(command, db, args, protocol);
+  when 'hmget', 'hgetall', 'hkeys', 'hvals', 'hlen' then
     return justpg._redis_read_hash(command, db, args, protocol);
   when 'hset', 'hmset', 'hsetnx', 'hdel', 'hincrby', 'hincrbyfloat' then
     return justpg._redis_write_hash(command, db, args, protocol);
@@ -25,7 +27,7 @@ begin
     return justpg._redis_write_list(command, db, args, protocol);
   when 'llen', 'lrange', 'lindex' then
     return justpg._redis_read_list(command, db, args, protocol);
-  when 'sismember', 'smismember', 'scard', 'smembers', 'sunion', 'sinter', 'sdiff' then
+  when 'smismember', 'scard', 'smembers', 'sunion', 'sinter', 'sdiff' then
     return justpg._redis_read_set(command, db, args, protocol);
   when 'sadd', 'srem', 'spop', 'smove', 'sunionstore', 'sinterstore', 'sdiffstore' then
     return justpg._redis_write_set(command, db, args, protocol);
@@ -33,7 +35,7 @@ begin
     return justpg._redis_zadd(db, args, protocol);
   when 'zrange', 'zrevrange', 'zrangebyscore', 'zrevrangebyscore', 'zrangebylex', 'zrevrangebylex' then
     return justpg._redis_zrange(command, db, args, protocol);
-  when 'zscore', 'zmscore', 'zcard', 'zcount', 'zlexcount', 'zrank', 'zrevrank' then
+  when 'zmscore', 'zcard', 'zcount', 'zlexcount', 'zrank', 'zrevrank' then
     return justpg._redis_read_sorted(command, db, args, protocol);
   when 'zincrby', 'zrem', 'zpopmin', 'zpopmax', 'zremrangebyrank', 'zremrangebyscore', 'zremrangebylex' then
     return justpg._redis_write_sorted(command, db, args, protocol);

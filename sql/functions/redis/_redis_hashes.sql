@@ -2,14 +2,8 @@ create or replace function justpg._redis_read_hash(command text, db smallint, ar
 returns bytea language plpgsql stable as $$
 declare
   c constant justpg._collection := justpg._collection_read(db, args[1], 'h');
-  value bytea;
 begin
   case command
-  when 'hget', 'hexists', 'hstrlen' then
-    value := (justpg._member(c, args[2])).value;
-    return case command when 'hget' then justpg._resp_string(value, protocol)
-                        when 'hexists' then justpg._resp_integer((value is not null)::integer)
-                        else justpg._resp_integer(coalesce(length(value), 0)) end;
   when 'hgetall' then
     return (select justpg._resp_items('%', count(*), string_agg(justpg._resp_string(m.name, protocol)
                                                                 || justpg._resp_string(m.value, protocol), ''), protocol)

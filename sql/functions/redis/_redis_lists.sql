@@ -114,9 +114,8 @@ begin
     if c.size = 0 then
       return justpg._resp_line('-ERR no such key');
     end if;
-    total := justpg._redis_integer(args[2]);
-    select m.place into at from justpg._list_range(c, total, total) m;
-    if not found then
+    at := justpg._list_place(c, justpg._redis_integer(args[2]));
+    if at is null then
       return justpg._resp_line('-ERR index out of range');
     end if;
     update justpg._members m set value = justpg._valid_value('value', args[3])

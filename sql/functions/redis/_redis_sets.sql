@@ -60,8 +60,6 @@ declare
   c constant justpg._collection := justpg._collection_read(db, args[1], 'e');
 begin
   case command
-  when 'sismember' then
-    return justpg._resp_integer(((justpg._member(c, args[2])).place is not null)::integer);
   when 'scard' then
     return justpg._resp_integer(c.size);
   when 'smembers' then

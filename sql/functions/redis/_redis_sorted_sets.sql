@@ -17,8 +17,6 @@ begin
 
   c := justpg._collection_read(db, args[1], 'z');
   case command
-  when 'zscore' then
-    return justpg._resp_score((justpg._member(c, args[2])).score, protocol);
   when 'zcard' then
     return justpg._resp_integer(c.size);
   when 'zmscore' then

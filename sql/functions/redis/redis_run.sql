@@ -46,13 +46,13 @@ declare
   held boolean;
 begin
   commands := justpg._required('commands', commands);
-  if cardinality(held_keys) > 0 then
-    held := justpg._key_hold(held_dbs, held_keys);
-  end if;
   -- A subtransaction for each command is costly, so it is used only once one has failed.
   begin
+    -- Held outside this block, each row would need a multixact, which is logged even for the cache.
+    held := case when cardinality(held_keys) > 0 then justpg._key_hold(held_dbs, held_keys) end;
     replies := justpg._redis_replies(commands collate "default", dbs, protocols, arg_counts, args, false);
   exception when data_exception or program_limit_exceeded then
+    held := justpg._key_hold(held_dbs, held_keys);
     replies := justpg._redis_replies(commands collate "default", dbs, protocols, arg_counts, args, true);
   end;
   return query select unnest(replies);
