@@ -32,6 +32,8 @@ create type justpg._relay as (
   open_writers text[],
   writers_read_at timestamptz,
   batch integer,
+  -- How many more steps take one row each.
+  singles integer,
   busy_at timestamptz,
   -- Seconds to sleep before the next step; NULL ends the relay.
   pause double precision

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -218,4 +219,22 @@ func TestSubscribeBehindAPooler(t *testing.T) {
 		testdb.Check(t, db.Events.Publish(t.Context(), "c", []byte("heard")))
 		expectMessages(t, s, "heard")
 	}
+}
+
+// Sizes lie around those at which messages are framed in another way, or cut into pieces.
+func TestMessagesOfRandomSizesArriveWhole(t *testing.T) {
+	withAndWithoutRelay(t, func(t *testing.T, _ string, db *driver.DB) {
+		channel := strings.Repeat("é", 1000)
+		subscriptions := map[string]*driver.Subscription{"c": subscribe(t, db, "c"), channel: subscribe(t, db, channel)}
+		random := rand.New(rand.NewPCG(5, 6))
+		for range 150 {
+			name, limit := []string{"c", channel}[random.IntN(2)], []int{10, 400, 3000, 9000}[random.IntN(4)]
+			payloads := make([]string, 1+random.IntN(16))
+			for i := range payloads {
+				payloads[i] = strings.Repeat([]string{"x", "é", "€", "😀"}[random.IntN(4)], random.IntN(limit))
+			}
+			testdb.Exec(t, db.Pool(), "select justpg.publish_many(array_fill($1::text, array[cardinality($2::text[])]), $2)", name, payloads)
+			expectMessages(t, subscriptions[name], payloads...)
+		}
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -174,4 +175,26 @@ func TestRescueWaitsForCommitAndSendsItsOwnMessages(t *testing.T) {
 	testdb.Exec(t, conn, "set lock_timeout = '5s'; select justpg.publish('c', 'other')")
 	testdb.Check(t, old.Commit(t.Context()))
 	expectNotifications(t, plain, "backlog", "other", "old 1", "old 2")
+}
+
+func TestRelayGivesEachOfARunOfRepeatsItsOwnCommit(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	plain := listenOn(t, url, "c")
+	defer keepRelaying(t, url)()
+	// Each call is a row of the outbox, as if from a publisher of its own.
+	payloads := slices.Concat(slices.Repeat([]string{"same"}, 40), []string{"a", "b", "a"}, slices.Repeat([]string{"same"}, 100))
+	testdb.Exec(t, testdb.Connect(t, url), "select justpg.publish('c', payload) from unnest($1::text[]) payload", payloads)
+	expectNotifications(t, plain, payloads...)
+}
+
+func TestLargeMessagesCallForARelayOnlyAfterAWrite(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	requests, conn := listenOn(t, url, "justpg:relay"), testdb.Connect(t, url)
+	testdb.Exec(t, beginOn(t, url, ""), "select justpg.publish('c', 'so that publishers overlap')")
+	const publish = "select justpg.publish('c', repeat('x', 10000));"
+	testdb.Exec(t, conn, publish+`notify "justpg:relay", 'none so far'`)
+	testdb.Exec(t, conn, "create table written ();"+publish)
+	expectNotifications(t, requests, "none so far", "")
 }

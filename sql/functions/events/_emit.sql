@@ -13,6 +13,7 @@ create or replace function justpg._emit_directly(kind "char", channels text[], p
 returns boolean language plpgsql as $$
 declare
   notified constant bigint := coalesce(nullif(current_setting('justpg.notified_bytes', true), ''), '0');
+  size constant bigint := pg_column_size(channels)::bigint + pg_column_size(payloads);
   done text;
 begin
   -- NOTIFY would allow this, but the outbox does not, and it must not begin to fail only under load.
@@ -25,10 +26,13 @@ begin
 
   if justpg._relay_lease() = 0 then
     if notified < 8388608 then
-      done := set_config('justpg.notified_bytes', (notified + pg_column_size(channels) + pg_column_size(payloads))::text, true);
+      done := set_config('justpg.notified_bytes', (notified + size)::text, true);
       done := justpg._notify(array_fill(kind, array[cardinality(channels)]), channels, payloads);
-      -- Publishers that overlap will queue for NOTIFY's lock: ask the drivers for a relay.
-      if not pg_try_advisory_xact_lock(justpg._lock_class('direct publisher'), 0) then
+      -- Publishers that overlap will queue for NOTIFY's lock: ask the drivers for a relay. But a transaction that has
+      -- written nothing holds that lock across no flush, and its large messages would cost more in the outbox.
+      if size >= 2000 * cardinality(payloads) and pg_current_xact_id_if_assigned() is null then
+        return true;
+      elsif not pg_try_advisory_xact_lock(justpg._lock_class('direct publisher'), 0) then
         done := pg_notify('justpg:relay', '');
       end if;
       return true;

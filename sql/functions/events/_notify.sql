@@ -1,10 +1,37 @@
--- A message on the feed: its kind, the lengths in bytes of its channel and payload, each before a space, and those two.
-create or replace function justpg._frame(kind "char", channel text, payload text)
+-- On the feed, a message is its kind, the lengths in bytes of its channel and payload, each before a space, and those two.
+-- This is all but the payload.
+create or replace function justpg._frame_head(kind "char", channel text, payload text)
 returns text language sql stable as $$
   select case when justpg._is_utf8()
-    then concat(kind, octet_length(channel), ' ', octet_length(payload), ' ', channel, payload)
-    else concat(kind, length(convert_to(channel, 'UTF8')), ' ', length(convert_to(payload, 'UTF8')), ' ', channel, payload) end
+    then concat(kind, octet_length(channel), ' ', octet_length(payload), ' ', channel)
+    else concat(kind, length(convert_to(channel, 'UTF8')), ' ', length(convert_to(payload, 'UTF8')), ' ', channel) end
 $$;
+
+-- Sends `unsent` and then `content` on the feed in full pieces, and returns what is left over.
+create or replace function justpg._feed_pieces(serial text, unsent text, content bytea)
+returns text language plpgsql as $$
+declare
+  -- In bytes of UTF-8, which other encodings can make longer.
+  piece constant integer := case when justpg._is_utf8() then 7950 else 3950 end;
+  start integer := 0;
+  stop integer := piece - length(convert_to(unsent, 'UTF8'));
+  sent text;
+begin
+  if stop < 0 then
+    return justpg._feed_pieces(serial || '+', justpg._feed_pieces(serial, '', convert_to(unsent, 'UTF8')), content);
+  end if;
+  while stop < length(content) loop
+    -- A piece must not end inside a character.
+    while get_byte(content, stop) & 192 = 128 loop
+      stop := stop - 1;
+    end loop;
+    sent := pg_notify('justpg:feed', concat('+', serial, '-', start, ':', unsent, convert_from(substr(content, start + 1, stop - start), 'UTF8')));
+    unsent := '';
+    start := stop;
+    stop := start + piece;
+  end loop;
+  return unsent || convert_from(substr(content, start + 1), 'UTF8');
+end $$;
 
 -- The one place where messages become notifications. Each goes out twice: verbatim on its own
 -- channel if NOTIFY can carry it, and on the feed, where drivers get every message whole.
@@ -15,32 +42,38 @@ $$;
 create or replace function justpg._notify(kinds "char"[], channels text[], payloads text[])
 returns boolean language plpgsql as $$
 declare
-  -- In bytes of UTF-8, which other encodings can make longer.
-  piece constant integer := case when justpg._is_utf8() then 7950 else 3950 end;
   serial constant text := justpg._microseconds(clock_timestamp());
-  frames bytea;
-  start integer := 0;
-  stop integer;
+  unsent text := '';
   sent text;
 begin
   if kinds && '{t,b}' then
     sent := pg_notify('justpg:feed', '(' || serial || ':');
   end if;
 
-  select count(case when justpg._fits_notify(kind, channel, payload) then pg_notify(channel, payload) end),
-         convert_to(string_agg(justpg._frame(kind, channel, payload), '') filter (where kind <> 's'), 'UTF8')
-  into sent, frames
-  from (select unnest(kinds), unnest(channels), unnest(payloads)) m(kind, channel, payload);
-
-  while start < length(frames) loop
-    stop := least(start + piece, length(frames));
-    -- A piece must not end inside a character.
-    while case when stop < length(frames) then get_byte(frames, stop) & 192 = 128 end loop
-      stop := stop - 1;
+  -- A query costs less for each message than a loop, but far more to start and for each byte.
+  if cardinality(kinds) > 8 and pg_column_size(payloads) < 1000 * cardinality(kinds) then
+    select count(case when justpg._fits_notify(kind, channel, payload) then pg_notify(channel, payload) end),
+           coalesce(string_agg(justpg._frame_head(kind, channel, payload) || payload, '') filter (where kind <> 's'), '')
+    into sent, unsent
+    from (select unnest(kinds), unnest(channels), unnest(payloads)) m(kind, channel, payload);
+    unsent := justpg._feed_pieces(serial, '', convert_to(unsent, 'UTF8'));
+  else
+    for n in 1..cardinality(kinds) loop
+      if justpg._fits_notify(kinds[n], channels[n], payloads[n]) then
+        sent := pg_notify(channels[n], payloads[n]);
+      end if;
+      continue when kinds[n] = 's';
+      unsent := unsent || justpg._frame_head(kinds[n], channels[n], payloads[n]);
+      if octet_length(unsent) + octet_length(payloads[n]) < 1000 then
+        unsent := unsent || payloads[n];
+      else
+        unsent := justpg._feed_pieces(serial || '/' || n, unsent, convert_to(payloads[n], 'UTF8'));
+      end if;
     end loop;
-    sent := pg_notify('justpg:feed', concat(case when stop < length(frames) then '+' else '.' end, serial, '-', start, ':',
-                                            convert_from(substr(frames, start + 1, stop - start), 'UTF8')));
-    start := stop;
-  end loop;
+  end if;
+
+  if kinds && '{t,b}' then
+    sent := pg_notify('justpg:feed', '.' || serial || ':' || unsent);
+  end if;
   return true;
 end $$;

@@ -11,6 +11,13 @@ declare
   digests bigint[];
   taken integer;
 begin
+  -- One row has no other to repeat.
+  if max_rows = 1 then
+    delete from justpg._outbox o where ctid = (select ctid from justpg._outbox where id > after_id order by id limit 1)
+    returning array_fill(o.kind, array[cardinality(o.channels)]), o.channels, o.payloads into kinds, channels, payloads;
+    return case when kinds is null then 0 when justpg._notify(kinds, channels, payloads) then 1 end;
+  end if;
+
   -- An aggregate with DISTINCT or ORDER BY here would make PostgreSQL 16 and later sort the input of them all.
   select array_agg(source), array_agg(kind), array_agg(channel), array_agg(payload),
          array_agg(case when kind = 't' and justpg._fits_notify(kind, channel, payload)

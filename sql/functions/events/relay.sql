@@ -20,7 +20,7 @@ begin
       return relay;
     end if;
     relay := row(setval('justpg._relay_lease', justpg._microseconds(now) + 1000000),
-                 case when lease = 0 then last_id else 0 end, null, '{}', 'epoch', 1000, now, 0);
+                 case when lease = 0 then last_id else 0 end, null, '{}', 'epoch', 1000, 0, now, 0);
   end if;
 
   if now - relay.writers_read_at > interval '20 milliseconds' then
@@ -38,14 +38,22 @@ begin
     end if;
   end if;
 
-  drained := justpg._outbox_drain(relay.after_id, relay.batch);
-  if drained > 0 then
+  drained := justpg._outbox_drain(relay.after_id, case when relay.singles > 0 then 1 else relay.batch end);
+  relay.singles := drained * greatest(relay.singles - 1, 0);
+  if relay.singles > 0 then
+    relay.busy_at := now;
+  elsif drained > 0 then
     relay.busy_at := now;
     -- Repeats cut a batch short, and what was read past the cut is read again.
     relay.batch := least(4 * drained + 16, 1000);
-    -- A step costs as much as dozens of messages, so a busy relay lets more of them gather.
-    relay.pause := case when exists (select from justpg._outbox where id > relay.after_id and id <= last_id)
-                        then 0 else 0.001 * least(drained, 4) end;
+    if exists (select from justpg._outbox where id > relay.after_id and id <= last_id) then
+      relay.pause := 0;
+      -- In a run of repeats each needs a commit of its own, and looking for the run's end costs more than that.
+      relay.singles := case when drained = 1 then 32 else 0 end;
+    else
+      -- A step costs as much as dozens of messages, so a busy relay lets more of them gather.
+      relay.pause := 0.001 * least(drained, 4);
+    end if;
   elsif now - relay.busy_at < interval '20 milliseconds' then
     relay.pause := 0.001;
   elsif justpg._outbox_close(relay.after_id) then
@@ -76,6 +84,7 @@ begin
     relay := justpg._relay_step(relay, take_over and relay.lease is null);
     commit and chain;
     exit when relay.pause is null;
+    continue when relay.pause = 0;
     perform pg_catalog.pg_sleep(relay.pause);
   end loop;
 end $$;
