@@ -19,6 +19,9 @@ create table justpg._keyspace (
   -- A key of kind 'h' (hash), 'l' (list), 'e' (set) or 'z' (sorted set) points at its members.
   -- A string that replaced a collection points at it too, until upkeep discards it.
   collection bigint,
+  -- A page that is filled to its fillfactor is pruned after every update. In the cache a new row
+  -- carries this until its first update, which leaves room for several between prunings.
+  padding text,
   primary key (key, db)
 ) partition by list (db);
 
@@ -26,8 +29,8 @@ create table justpg._keyspace (
 alter table justpg._keyspace alter value set storage external;
 
 -- A value that fits a page stays in its row, rather than being cut into chunks with an index of their own.
-create unlogged table justpg._cache partition of justpg._keyspace for values in (-1, -2)
-  with (fillfactor = 80, toast_tuple_target = 8160, autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_cost_delay = 0,
+create unlogged table justpg._cache partition of justpg._keyspace (padding default repeat(' ', 31)) for values in (-1, -2)
+  with (fillfactor = 90, toast_tuple_target = 8160, autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_cost_delay = 0,
         toast.autovacuum_vacuum_scale_factor = 0.05, toast.autovacuum_vacuum_cost_delay = 0);
 
 create table justpg._durable_keys partition of justpg._keyspace default

@@ -21,14 +21,15 @@ end $$;
 
 create or replace function justpg.cache_delete_each(keys text[])
 returns setof boolean language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+  given constant bytea[] := justpg._key_bytes(keys);
 begin
   return query
     select wanted.is_first and case when justpg._may_read_markers()
-      then exists (select from justpg._live_entries(probe_tags => true) e where e.key = wanted.key offset 0)
+      then exists (select from justpg._live_entries(given) e where e.key = wanted.key offset 0)
       else exists (select from justpg._cache e where e.key = wanted.key and e.db = -1 and e.expires_at > clock_timestamp()) end
-    from (select justpg._key_bytes(key) as key, position,
-                 row_number() over (partition by key collate "C" order by position) = 1 as is_first
-          from unnest(justpg._valid_array('keys', keys)) with ordinality a(key, position)) wanted
+    from (select *, row_number() over (partition by key order by position) = 1 as is_first
+          from unnest(given) with ordinality a(key, position)) wanted
     order by wanted.position;
   perform justpg._cache_invalidate(keys, null, null);
 end $$;

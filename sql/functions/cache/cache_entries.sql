@@ -1,11 +1,13 @@
 create or replace function justpg.cache_entries(keys text[])
 returns table (value bytea, expires_at timestamptz, ttl interval, tags text[])
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+  given constant bytea[] := justpg._key_bytes(keys);
 begin
   return query
     select e.value, e.expires_at, nullif(e.expires_at, 'infinity') - clock_timestamp(), e.tags
-    from (select justpg._key_bytes(key) as key from unnest(justpg._valid_array('keys', keys)) key offset 0) wanted
-    left join lateral (select * from justpg._live_entries(probe_tags => true) e where e.key = wanted.key limit 1) e on true;
+    from unnest(given) wanted(key)
+    left join lateral (select * from justpg._live_entries(given) e where e.key = wanted.key limit 1) e on true;
 end $$;
 
 create or replace function justpg.cache_expires_at(key text)

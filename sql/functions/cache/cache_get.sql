@@ -14,11 +14,10 @@ $$;
 
 create or replace function justpg.cache_get_each(keys text[])
 returns setof bytea language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+  given constant bytea[] := justpg._key_bytes(keys);
 begin
-  keys := justpg._valid_array('keys', keys);
-  return query
-    select (select e.value from justpg._live_entries(probe_tags => true) e where e.key = wanted.key)
-    from (select justpg._key_bytes(key) as key from (select unnest(keys)) given(key) offset 0) wanted;
+  return query select (select e.value from justpg._live_entries(given) e where e.key = wanted.key) from (select unnest(given)) wanted(key);
 end $$;
 
 create or replace function justpg.cache_get_bytes_many(keys text[])

@@ -42,7 +42,7 @@ begin
   order by given.key, given.position desc
   {{ template "functions/cache/overwrite.sql" }};
   if not justpg._sees_commits() then
-    perform justpg._key_refuse_doubles(-1::smallint, array(select justpg._key_bytes(unnest) from unnest(keys)));
+    perform justpg._key_refuse_doubles(-1::smallint, justpg._key_bytes(keys));
   end if;
 end $$;
 

@@ -14,10 +14,9 @@ $$;
 create or replace function justpg._is_invalidated(
   key bytea, tags text[], written_at timestamptz, writer xid8, seen pg_snapshot)
 returns boolean language plpgsql stable as $$
-declare
-  probe_tags constant boolean := true;
 begin
-  if {{ template "functions/keyspace/may_be_marked.sql" }} is not true then
+  if {{ template "functions/keyspace/may_be_marked.sql" }} is not true
+     from (select true, null::bytea[]) option(probe_tags, among) then
     return false;
   end if;
   return exists (

@@ -5,7 +5,7 @@ declare
   sweep constant timestamptz := least(entry.sweep_at, entry.expires_at);
 begin
   if entry.db < 0 then
-    update justpg._cache k set value = entry.value, expires_at = entry.expires_at, sweep_at = sweep
+    update justpg._cache k set value = entry.value, expires_at = entry.expires_at, sweep_at = sweep, padding = null
     where k.key = entry.key and k.db = entry.db;
   else
     update justpg._durable_keys k set value = entry.value, expires_at = entry.expires_at, sweep_at = sweep

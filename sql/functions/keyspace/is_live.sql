@@ -1,4 +1,4 @@
-e.db = -1 and e.expires_at > clock_timestamp()
+e.db = '-1' and e.expires_at > clock_timestamp()
     and case when {{ template "functions/keyspace/may_be_marked.sql" }}
              then not justpg._is_invalidated(e.key, e.tags, e.written_at, e.writer, e.seen)
              else true end

@@ -5,7 +5,7 @@ begin
   -- The kind comes first in the same column, which costs less than a join to return two.
   if db = -1 then
     return query select (select case when e.kind = 's' then 's'::bytea || e.value else '-' end
-                         from justpg._live_cache e where e.key = wanted.key)
+                         from justpg._live_entries(keys) e where e.key = wanted.key)
                  from (select unnest(justpg._valid_array('keys', keys))) wanted(key);
   else
     return query select (select case when e.kind = 's' then 's'::bytea || e.value else '-' end

@@ -28,12 +28,6 @@ begin
     order by wanted.position;
 end $$;
 
-create or replace function justpg._citus_key_bytes(keys text[])
-returns bytea[] language plpgsql stable as $$
-begin
-  return array(select justpg._key_bytes(key) from unnest(justpg._valid_array('keys', keys)) key);
-end $$;
-
 create or replace function justpg._key_read(db smallint, key bytea)
 returns justpg._keyspace language plpgsql stable as $$
 declare
@@ -55,7 +49,7 @@ end $$;
 create or replace function justpg.cache_get_each(keys text[])
 returns setof bytea language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 begin
-  return query select e.value from justpg._citus_read_keys(-1::smallint, justpg._citus_key_bytes(keys)) e;
+  return query select e.value from justpg._citus_read_keys(-1::smallint, justpg._key_bytes(keys)) e;
 end $$;
 
 create or replace function justpg.cache_entries(keys text[])
@@ -64,7 +58,7 @@ language plpgsql stable security definer set search_path = pg_catalog, pg_temp a
 begin
   return query
     select e.value, e.expires_at, nullif(e.expires_at, 'infinity') - clock_timestamp(), e.tags
-    from justpg._citus_read_keys(-1::smallint, justpg._citus_key_bytes(keys)) e;
+    from justpg._citus_read_keys(-1::smallint, justpg._key_bytes(keys)) e;
 end $$;
 
 create or replace function justpg.cache_delete_each(keys text[])
@@ -72,7 +66,7 @@ returns setof boolean language plpgsql security definer set search_path = pg_cat
 begin
   return query
     select e.key is not null and row_number() over (partition by e.key order by e.ordinality) = 1
-    from justpg._citus_read_keys(-1::smallint, justpg._citus_key_bytes(keys), justpg._may_read_markers()) with ordinality e
+    from justpg._citus_read_keys(-1::smallint, justpg._key_bytes(keys), justpg._may_read_markers()) with ordinality e
     order by e.ordinality;
   perform justpg._cache_invalidate(keys, null, null);
 end $$;

@@ -37,7 +37,7 @@ declare
   now constant timestamptz := clock_timestamp();
 begin
   perform justpg._citus_store(
-    -1::smallint, justpg._citus_key_bytes(keys), justpg._valid_array('values', "values", cardinality(keys)),
+    -1::smallint, justpg._key_bytes(keys), justpg._valid_array('values', "values", cardinality(keys)),
     array(select justpg._expiry(now, ttl) from unnest(justpg._valid_array('ttls', ttls, cardinality(keys))) ttl),
     justpg._valid_tags(tags));
 end $$;
@@ -60,7 +60,7 @@ end $$;
 create or replace function justpg._citus_hold_cache_keys(keys text[])
 returns void language plpgsql as $$
 begin
-  perform justpg._key_hold(array_fill(-1::smallint, array[cardinality(justpg._valid_array('keys', keys))]), justpg._citus_key_bytes(keys));
+  perform justpg._key_hold(array_fill(-1::smallint, array[cardinality(justpg._valid_array('keys', keys))]), justpg._key_bytes(keys));
 end $$;
 
 create or replace function justpg._key_delete_all(db smallint)
