@@ -168,6 +168,7 @@ var sweepTable = []feature{
 		{"lock_acquire", "select lock_release(@fresh, lock_acquire(@fresh, '1m'))", "SET @fresh v NX EX 60; DEL @fresh", func(c call) error {
 			return c.Locks.Do(c, c.fresh, time.Minute, func(context.Context, *driver.Lock) error { return nil })
 		}},
+		{"lock_acquire_many", "select lock_release_many(@keys, array(select coalesce(token, 0) from lock_acquire_many(@keys, array_fill(interval '1m', '{10}')) token))", "", nil},
 		{"lock_extend", "select lock_extend(@fresh, lock_acquire(@fresh, '1m'), '1m')", "", nil},
 
 		{"stream_read", "select * from stream_read('log')", "XRANGE log - + COUNT 100", func(c call) error { return last(c.Streams.Read(c, "log", driver.Oldest, 100)) }},
@@ -233,6 +234,7 @@ var sweepTable = []feature{
 		{"trigger_stream", "insert into streaming default values", "", nil},
 	}},
 	{http: true, uses: []use{
+		{"web_bare_handler", "", "", func(c call) error { return c.visit("/bare", nil) }},
 		{"web_rate_limit", "", "", func(c call) error { return c.visit("/limited", nil) }},
 		{"web_session", "", "", func(c call) error { return c.visit("/session", nil) }},
 		{"web_channel_events", "", "", func(c call) error {

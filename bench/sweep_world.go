@@ -117,6 +117,7 @@ func (w *world) serveSite() {
 	ok := http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})
 	named := func(r *http.Request) (string, bool) { return r.PathValue("name"), true }
 	mux := http.NewServeMux()
+	mux.Handle("/bare", ok)
 	mux.Handle("/limited", web.RateLimit(w.DB, "site", web.RateLimitConfig{Limits: []driver.Limit{{Max: 1e12, Period: time.Hour}}})(ok))
 	mux.Handle("/session", web.NewSessions(w.DB, web.SessionConfig[map[string]any]{AllowHTTP: true}).Middleware(ok))
 	mux.Handle("/channel/{name}", web.ChannelEvents(w.DB, named, web.EventsConfig{}))

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"runtime"
 	"sync"
@@ -22,6 +23,7 @@ type call[Out any] struct {
 	ctx    context.Context
 	args   []any
 	size   int
+	row    string  // for [operation.inLockOrder]
 	flight *flight // guarded by lane.mu
 	out    Out
 	err    error
@@ -162,6 +164,13 @@ func (l *lane[Out]) leave(c *call[Out]) {
 		if f.waiting--; f.waiting == 0 {
 			f.cancel()
 		}
+		if l.op.undo != nil {
+			l.core.spawn(func() {
+				if <-c.done; c.err == nil {
+					l.op.undo(scope{core: l.core}, c.args, c.out)
+				}
+			})
+		}
 	}
 }
 
@@ -214,7 +223,7 @@ func (l *lane[Out]) take(queue *[]*call[Out]) []*call[Out] {
 	}
 	batch, size := (*queue)[:0], 0
 	for i, c := range *queue {
-		if len(batch) == maxBatchCalls || size > maxBatchBytes || len(batch) == 1 && !l.core.batching {
+		if len(batch) == cmp.Or(l.op.maxCalls, maxBatchCalls) || size > maxBatchBytes || len(batch) == 1 && !l.core.batching {
 			later = append(later, (*queue)[i:]...)
 			break
 		}

@@ -188,7 +188,9 @@ func (l *lane[Out]) serveBlocked() {
 
 func stillWaiting[Out any](calls []*call[Out]) (waiting []*call[Out]) {
 	for _, c := range calls {
-		if c.ctx.Err() == nil {
+		if err := c.ctx.Err(); err != nil {
+			c.finish(err)
+		} else {
 			waiting = append(waiting, c)
 		}
 	}

@@ -27,12 +27,32 @@ const (
 	lockPollInterval = 400 * time.Millisecond
 	// Taking and releasing outlive their caller by this long: cut off, they may leave a lease that nobody holds.
 	lockGrace = time.Second
+	// Each lock that a statement takes or extends is an entry in the server's lock table, which by default has this many a connection.
+	lockTableShare = 64
 )
 
 var (
-	lockAcquire = &operation[zeronull.Int8]{one: "select justpg.lock_acquire($1::text, $2::interval)", locks: firstArgument}
-	lockExtend  = &operation[bool]{one: "select justpg.lock_extend($1::text, $2::bigint, $3::interval)", locks: firstArgument}
-	lockRelease = &operation[bool]{one: "select justpg.lock_release($1::text, $2::bigint)", locks: firstArgument}
+	lockAcquire = &operation[zeronull.Int8]{
+		one:      "select justpg.lock_acquire($1::text, $2::interval)",
+		many:     "select justpg.lock_acquire_many($1::text[], $2::interval[])",
+		locks:    firstArgument,
+		maxCalls: lockTableShare,
+		undo: func(s scope, args []any, token zeronull.Int8) {
+			if token != 0 {
+				Locks{s}.discard(args[0].(string), int64(token))
+			}
+		},
+	}
+	lockExtend = &operation[bool]{
+		one:      "select justpg.lock_extend($1::text, $2::bigint, $3::interval)",
+		locks:    firstArgument,
+		maxCalls: lockTableShare,
+	}
+	lockRelease = &operation[bool]{
+		one:   "select justpg.lock_release($1::text, $2::bigint)",
+		many:  "select justpg.lock_release_many($1::text[], $2::bigint[])",
+		locks: firstArgument,
+	}
 )
 
 // A Lock is a lease that renews itself until it is released or lost.
@@ -126,18 +146,29 @@ func (l Locks) TryAcquire(ctx context.Context, name string, ttl time.Duration) (
 	if time.Since(sent) > ttl/3 {
 		// The call may have spent that time waiting for a connection, and the lease be new.
 		sent = time.Now()
-		if err := (Locks{lock.scope}).Fence(attempt, lock); err != nil {
-			return nil, false, cmp.Or(ctx.Err(), err)
-		}
+		err = Locks{lock.scope}.Fence(attempt, lock)
 	}
-	if lock.safeFor(sent) <= 0 {
-		return nil, false, fmt.Errorf("%w: taking it took %v, and its ttl is %v", ErrLockLost, time.Since(sent), ttl)
+	if err == nil && lock.safeFor(sent) <= 0 {
+		err = fmt.Errorf("%w: taking it took %v, and its ttl is %v", ErrLockLost, time.Since(sent), ttl)
+	}
+	if err = cmp.Or(ctx.Err(), err); err != nil {
+		l.discard(name, lock.Token)
+		return nil, false, err
 	}
 	lock.ctx, lock.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
 	if !l.core.spawn(func() { lock.renew(sent) }) {
 		return nil, false, ErrClosed
 	}
 	return lock, true, nil
+}
+
+// discard frees a lease that no caller will get.
+func (l Locks) discard(name string, token int64) {
+	ctx, cancel := context.WithTimeout(l.core.ctx, lockGrace)
+	defer cancel()
+	if err := lockRelease.run(ctx, l.detached(), name, token); err != nil && l.core.ctx.Err() == nil {
+		l.core.log.Warn("justpg: releasing an unwanted lock failed", "name", name, "error", err)
+	}
 }
 
 // Fence fails with [ErrLockLost] unless lock is still held. Inside [DB.WithTx], nobody else can then

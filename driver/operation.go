@@ -26,6 +26,10 @@ type operation[Out any] struct {
 	impatient bool
 	// distinct, if set, keeps calls with the same hash out of one batch.
 	distinct func(args []any) uint64
+	// maxCalls, if set, keeps batches smaller than usual.
+	maxCalls int
+	// undo, if set, gets the result of a call that its batch made after the caller had left.
+	undo func(s scope, args []any, out Out)
 	// idempotent calls are sent again after a connection broke, even if they may have arrived.
 	idempotent bool
 	// lists marks an operation whose arguments are slices, which a batch joins. It returns a row for each

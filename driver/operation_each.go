@@ -39,7 +39,10 @@ func forEachCall(one string) string {
 // inLockOrder keeps two batches from waiting for each other. Calls for one row stay in their order.
 func (op *operation[Out]) inLockOrder(calls []*call[Out]) {
 	if op.locks != nil {
-		slices.SortStableFunc(calls, func(a, b *call[Out]) int { return strings.Compare(op.locks(a.args), op.locks(b.args)) })
+		for _, c := range calls {
+			c.row = op.locks(c.args)
+		}
+		slices.SortStableFunc(calls, func(a, b *call[Out]) int { return strings.Compare(a.row, b.row) })
 	}
 }
 

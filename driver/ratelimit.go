@@ -80,11 +80,15 @@ func (r RateLimits) HitInTx(ctx context.Context, key string, limit Limit, cost i
 	return rateLimitHit.call(ctx, r.scope, key, limit.Max, limit.Period, cost, limit.algorithm())
 }
 
+var rateLimitPeek = &operation[Decision]{
+	one:        "select " + decisionNames + " from justpg.rl_peek($1::text, $2::bigint, $3::interval, $4::bigint, $5::text)",
+	columns:    decisionColumns,
+	idempotent: true,
+}
+
 // Peek says whether a hit of cost would pass, and how much is left now. It uses nothing.
 func (r RateLimits) Peek(ctx context.Context, key string, limit Limit, cost int64) (Decision, error) {
-	return queryOne(ctx, r.scope, decisionColumns,
-		"select "+decisionNames+" from justpg.rl_peek($1::text, $2::bigint, $3::interval, $4::bigint, $5::text)",
-		key, limit.Max, limit.Period, cost, limit.algorithm())
+	return rateLimitPeek.call(ctx, r.scope, key, limit.Max, limit.Period, cost, limit.algorithm())
 }
 
 var rateLimitReset = &operation[bool]{one: "select justpg.rl_reset($1::text)", locks: firstArgument}

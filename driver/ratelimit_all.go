@@ -27,11 +27,11 @@ func jointDecisionColumns(d *jointDecision) []any {
 
 var selectJointDecision = "select " + decisionNames + ", tightest - 1 from "
 
-// rateLimitHitAll has an operation for each usual number of hits, as only calls of one shape can merge.
+// rateLimitHitAll has an operation for each usual number of hits, as only calls of one shape can be decided as a set.
 var rateLimitHitAll = map[int]*operation[jointDecision]{2: newHitAll(2), 3: newHitAll(3), 4: newHitAll(4)}
 
-// rateLimitHitAllUnmerged is for any other number.
-var rateLimitHitAllUnmerged = &operation[jointDecision]{
+// rateLimitHitAllAny is for any other number.
+var rateLimitHitAllAny = &operation[jointDecision]{
 	one:     selectJointDecision + "justpg.rl_hit_all($1::text[], $2::bigint[], $3::interval[], $4::bigint[], $5::text[])",
 	columns: jointDecisionColumns,
 	locks:   firstArgument,
@@ -91,6 +91,6 @@ func (r RateLimits) HitAllInTx(ctx context.Context, hits ...Hit) (decision Decis
 		keys[i], costs[i] = h.Key, cmp.Or(h.Cost, 1)
 		maxes[i], periods[i], algorithms[i] = h.Limit.Max, h.Limit.Period, h.Limit.algorithm()
 	}
-	joint, err := rateLimitHitAllUnmerged.call(ctx, r.scope, keys, maxes, periods, costs, algorithms)
+	joint, err := rateLimitHitAllAny.call(ctx, r.scope, keys, maxes, periods, costs, algorithms)
 	return joint.Decision, joint.tightest, err
 }

@@ -2,8 +2,8 @@ package driver
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"strings"
 	"time"
 
@@ -54,17 +54,33 @@ var (
 	}
 	sessionUpdate = &operation[bool]{
 		one:   "select justpg.session_update($1::text, $2::text::jsonb, $3::text[])",
-		locks: firstArgument,
+		locks: sessionRow,
 	}
-	sessionRotate = &operation[zeronull.Text]{one: "select justpg.session_rotate($1::text, $2::text)", locks: firstArgument}
+	sessionRotate = &operation[zeronull.Text]{one: "select justpg.session_rotate($1::text, $2::text)", locks: sessionRow}
 	sessionSave   = &operation[bool]{
 		one:   "select justpg.session_save($1::text, $2::text::jsonb, $3::timestamptz, $4::text, $5::text::uuid)",
-		locks: firstArgument,
+		locks: sessionRow,
 	}
-	sessionDelete     = &operation[bool]{one: "select justpg.session_delete($1::text)", locks: firstArgument}
+	sessionDelete     = &operation[bool]{one: "select justpg.session_delete($1::text)", locks: sessionRow}
 	sessionDeleteUser = &operation[int]{one: "select justpg.session_delete_user($1::text, $2::text::uuid)", locks: firstArgument}
 	sessionRevoke     = &operation[bool]{one: "select justpg.session_revoke($1::text, $2::text::uuid)", locks: firstArgument}
 )
+
+// sessionCreate goes by whether a ttl and a max_age are given. One that is left out takes its default in SQL.
+var sessionCreate = map[[2]bool]*operation[string]{
+	{false, false}: {one: createSession + ")"},
+	{true, false}:  {one: createSession + ", ttl => $3::interval)"},
+	{false, true}:  {one: createSession + ", max_age => $3::interval)"},
+	{true, true}:   {one: createSession + ", ttl => $3::interval, max_age => $4::interval)"},
+}
+
+const createSession = "select justpg.session_create($1::text::jsonb, user_id => $2::text"
+
+// sessionRow names a session by its token's hash, so that batches lock rows in the order that a batch of touches does.
+func sessionRow(args []any) string {
+	hash := sha256.Sum256([]byte(firstArgument(args)))
+	return string(hash[:])
+}
 
 // sendable makes a miss, not an error, of a client's token that PostgreSQL could not hold as text.
 func sendable(token string) string {
@@ -77,17 +93,13 @@ func (s Sessions) Create(ctx context.Context, data any, opts SessionOptions) (to
 	if err != nil {
 		return "", err
 	}
-	// An argument that is left out takes its default in SQL.
-	call, args := "select justpg.session_create($1::text::jsonb, user_id => $2::text", []any{string(object), nullIfZero(opts.UserID)}
-	if opts.TTL != 0 {
-		args = append(args, opts.TTL)
-		call += fmt.Sprintf(", ttl => $%d::interval", len(args))
+	args := []any{string(object), nullIfZero(opts.UserID)}
+	for _, limit := range []time.Duration{opts.TTL, opts.MaxAge} {
+		if limit != 0 {
+			args = append(args, limit)
+		}
 	}
-	if opts.MaxAge != 0 {
-		args = append(args, opts.MaxAge)
-		call += fmt.Sprintf(", max_age => $%d::interval", len(args))
-	}
-	return queryOne[string](ctx, s.scope, nil, call+")", args...)
+	return sessionCreate[[2]bool{opts.TTL != 0, opts.MaxAge != 0}].call(ctx, s.scope, args...)
 }
 
 // Get returns a session's data and leaves its expiry alone. A session that is gone is not an error.

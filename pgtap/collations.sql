@@ -58,6 +58,7 @@ session_save('a-framework-token-' || n, '{}', now() + '1 hour', n); session_dele
 session_delete_user(n) = 1
 set token = lock_acquire(n, '1 hour')
 lock_acquire(n, '1 hour') is null; lock_extend(n, token, '1 hour'); lock_release(n, token)
+(select lock_release_many(array[n], array[t]) from lock_acquire_many(array[n], '{1 hour}') t)
 do stream_configure(n, 9), stream_append(n, '1'), stream_append_many(array[n, n], '{2,3}')
 stream_group_create(n, 'g', 0); stream_group_create(n, 'G'); not stream_group_create(n, 'g')
 stream_position(n) > stream_start(n); (select count(*) = 3 from stream_read(n, 0))

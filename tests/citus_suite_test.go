@@ -75,6 +75,8 @@ func TestCitusSuite(t *testing.T) {
 		TestMergedCallsGetTheirOwnAnswersInEveryQueryMode,
 		TestSessionUpdatesOfDifferentFieldsBothStay,
 		TestSessionValidation,
+		TestMergedWritesAnswerAsOneByOneAndFailAlone,
+		TestMergedWritesPassARowThatIsLocked,
 		TestRateLimitMiddlewareHeaders,
 		TestRateLimitMiddlewareTellsClientsApart,
 		TestRateLimitMiddlewareCountsARequestThatRollsBack,

@@ -1,3 +1,4 @@
+{{ template "functions/locks/_lock_claim.sql" }}
 {{ template "functions/locks/_lock_expiry.sql" }}
 {{ template "functions/locks/_upkeep_locks.sql" }}
 {{ template "functions/locks/lock_acquire.sql" }}

@@ -1,33 +1,53 @@
+create or replace function justpg.lock_acquire_many(names text[], ttls interval[]) returns setof bigint
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_bitmapscan = off as $$
+declare
+  size integer := cardinality(justpg._valid_array('names', names));
+  now timestamptz := clock_timestamp();
+  tokens bigint[];
+  claimed text[] collate "C";
+begin
+  ttls := array(select justpg._valid_duration('ttl', ttl) from unnest(justpg._valid_array('ttls', ttls, size)) ttl);
+
+  -- An open transaction that has taken or extended a lock holds it too: say so rather than wait.
+  -- Only a name's claimant draws a token, so no rival can commit a higher one first.
+  select array_agg(c.token), array_agg(c.name) filter (where c.token is not null) into tokens, claimed
+  from (
+    select c.name, case
+      when row_number() over (partition by c.name order by c.place) > 1 then null
+      when exists (select from justpg._locks l where l.name = c.name and l.expires_at > now offset 0) then null
+      when justpg._lock_claim(c.name) then nextval('justpg._lock_tokens') end as token
+    from (select justpg._valid_key('name', c.name) collate "C" as name, c.place
+          from unnest(names) with ordinality c(name, place)) c
+    order by c.place
+  ) c;
+  if claimed is null then
+    return query select unnest(tokens);
+    return;
+  end if;
+
+  -- Any wait for a row is here, before the leases start.
+  delete from justpg._locks l where l.name = any(claimed) and l.expires_at <= now;
+
+  return query
+  with taken as (
+    insert into justpg._locks as l (name, token, expires_at, sweep_at)
+    select c.name, c.token, c.expires_at, c.expires_at
+    from (select c.name, c.token, justpg._lock_expiry(c.ttl) as expires_at
+          from unnest(names, tokens, ttls) c(name, token, ttl) where c.token is not null) c
+    on conflict do nothing
+    returning l.token
+  )
+  select case when token in (select t.token from taken t) then token end from unnest(tokens) token;
+end
+$$;
+
+comment on function justpg.lock_acquire_many(text[], interval[]) is
+  'lock_acquire for each entry of the arrays: one answer each, in order. It takes those that are free, even if others are held.';
+
 create or replace function justpg.lock_acquire(name text, ttl interval) returns bigint
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
-#variable_conflict use_variable
-declare
-  now timestamptz := clock_timestamp();
-  token bigint;
 begin
-  name := justpg._valid_key('name', name);
-  ttl := justpg._valid_duration('ttl', ttl);
-
-  if exists (select from justpg._locks l where l.name = name collate "C" and l.expires_at > now) then
-    return null;
-  end if;
-  -- An open transaction that has taken or extended the lock holds it too. Say so rather than wait.
-  if not pg_try_advisory_xact_lock(justpg._lock_class('lease'), hashtext(name collate "C")) then
-    return null;
-  end if;
-
-  insert into justpg._locks as l (name, token, expires_at, sweep_at)
-  values (name, 0, now, justpg._lock_expiry(ttl))
-  on conflict on constraint _locks_pkey do update set token = 0 where l.expires_at <= now;
-  if not found then
-    return null;
-  end if;
-
-  -- The token is drawn only now that the row is ours: one drawn earlier could be below a rival's.
-  update justpg._locks l set token = nextval('justpg._lock_tokens'), expires_at = justpg._lock_expiry(ttl)
-  where l.name = name collate "C"
-  returning l.token into token;
-  return token;
+  return justpg.lock_acquire_many(array[name], array[ttl]);
 end
 $$;
 

@@ -14,7 +14,7 @@ begin
     return false;
   end if;
   -- The row lock keeps rivals out until this transaction ends. This tells them not to wait for it.
-  perform pg_try_advisory_xact_lock_shared(justpg._lock_class('lease'), hashtext(name collate "C"));
+  perform justpg._lock_claim(name collate "C", shared => true);
   return true;
 end
 $$;

@@ -1,20 +1,40 @@
+create or replace function justpg.lock_release_many(names text[], tokens bigint[]) returns setof boolean
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_bitmapscan = off as $$
+declare
+  size integer := cardinality(justpg._valid_array('names', names));
+  answers boolean[];
+  digests text[];
+begin
+  tokens := justpg._valid_array('tokens', tokens, size);
+
+  with calls as (
+    select justpg._valid_key('name', c.name) collate "C" as name, justpg._required('token', c.token) as token, c.place
+    from unnest(names, tokens) with ordinality c(name, token, place)
+  ), released as (
+    -- "is true" keeps the pairs a filter, so that a plain index scan locks the rows in key order.
+    delete from justpg._locks l
+    where l.name = any(names collate "C") and ((l.name, l.token) in (select c.name, c.token from calls c)) is true
+    returning l.name, l.token, l.expires_at > clock_timestamp() as was_held
+  )
+  select
+    array(select (c.name, c.token) in (select r.name, r.token from released r where r.was_held)
+            and row_number() over (partition by c.name, c.token order by c.place) = 1
+          from calls c order by c.place),
+    -- Any role can hear a signal, so it carries a hash of the name.
+    array(select encode(sha256(convert_to(r.name, 'UTF8')), 'hex') from released r)
+  into answers, digests;
+
+  perform justpg._signal('justpg:locks', digests);
+  return query select unnest(answers);
+end
+$$;
+
+comment on function justpg.lock_release_many(text[], bigint[]) is 'lock_release for each entry of the arrays: one answer each, in order.';
+
 create or replace function justpg.lock_release(name text, token bigint) returns boolean
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
-#variable_conflict use_variable
-declare
-  was_held boolean;
 begin
-  name := justpg._valid_key('name', name);
-  token := justpg._required('token', token);
-
-  delete from justpg._locks l where l.name = name collate "C" and l.token = token
-  returning l.expires_at > clock_timestamp() into was_held;
-  if not found then
-    return false;
-  end if;
-  -- Any role can hear a signal, so it carries a hash of the name.
-  perform justpg._signal('justpg:locks', array[encode(sha256(convert_to(name, 'UTF8')), 'hex')]);
-  return was_held;
+  return justpg.lock_release_many(array[name], array[token]);
 end
 $$;
 
