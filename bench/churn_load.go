@@ -150,7 +150,7 @@ func (l *churnLoad) jobs() {
 }
 
 func (l *churnLoad) events() {
-	check(l.db.Streams.Configure(l.ctx, "churn", driver.Retention{MaxAge: max(l.life, 3*time.Second)}))
+	check(l.db.Streams.Configure(l.ctx, "churn", driver.StreamRetention{MaxAge: max(l.life, 3*time.Second)}))
 	must(l.db.Streams.CreateGroup(l.ctx, "churn", "readers", driver.Oldest))
 	unread := make(backlog, churnBacklog)
 	l.run(func() error {

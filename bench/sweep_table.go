@@ -188,9 +188,10 @@ var sweepTable = []feature{
 				}
 				return errors.Join(appended, err)
 			}},
+		{"stream_lease_many", "select stream_append(@stream, '{}'); select count(stream_ack(@stream, 'g', seq)) from stream_lease_many(array[@stream], '{g}', '{1}', '{1 minute}')", "", nil},
 		{"stream_extend", "select stream_append(@stream, '{}'); select stream_extend(@stream, 'g', seq), stream_extend_many(@stream, 'g', array[seq]), stream_ack_many(@stream, 'g', array[seq]) from stream_lease(@stream, 'g')", "", nil},
 		{"stream_trim", "select stream_append(@capped, @value); select stream_trim(@capped, 1)", "XADD @capped * payload @value; XTRIM @capped MAXLEN 1", func(c call) error {
-			return errors.Join(c.Streams.Append(c, c.key("capped"), someJSON), last(c.Streams.Trim(c, c.key("capped"), driver.Retention{MaxLength: 1})))
+			return errors.Join(c.Streams.Append(c, c.key("capped"), someJSON), last(c.Streams.Trim(c, c.key("capped"), driver.StreamRetention{MaxLength: 1})))
 		}},
 
 		// The peers of jobs are River and asynq, in the jobs rows.

@@ -72,7 +72,7 @@ func isContention(err error) bool {
 // isCallersFault says whether one argument of a merged statement can have caused err.
 func isCallersFault(err error) bool {
 	code := sqlState(err)
-	return code != "" && slices.Contains([]string{"22", "23", "54", "55", "P0"}, code[:2]) || isUnencodable(err)
+	return code != "" && slices.Contains([]string{"22", "23", "54", "55", "JP", "P0"}, code[:2]) || isUnencodable(err)
 }
 
 const unencodable = "failed to encode args"

@@ -24,24 +24,25 @@ var publish = &operation[none]{
 	},
 }
 
+var publishBytes = &operation[none]{one: "select justpg.publish_bytes($1::text, $2::bytea)"}
+
 var seed = maphash.MakeSeed()
 
 // Publish sends payload, which may be any bytes, to the subscribers of channel.
 func (e Events) Publish(ctx context.Context, channel string, payload []byte) error {
 	if !utf8.Valid(payload) || bytes.IndexByte(payload, 0) >= 0 {
-		return exec(ctx, e.scope, "select justpg.publish_bytes($1::text, $2::bytea)", channel, payload)
+		return publishBytes.run(ctx, e.scope, channel, payload)
 	}
-	_, err := publish.call(ctx, e.scope, channel, string(payload))
-	return err
+	return publish.run(ctx, e.scope, channel, string(payload))
 }
 
-// PublishJSON publishes value as JSON.
-func (e Events) PublishJSON(ctx context.Context, channel string, value any) error {
-	payload, err := encodeJSON(value)
+// PublishJSON publishes payload as JSON.
+func (e Events) PublishJSON(ctx context.Context, channel string, payload any) error {
+	encoded, err := encodeJSON(payload)
 	if err != nil {
 		return err
 	}
-	return e.Publish(ctx, channel, payload)
+	return e.Publish(ctx, channel, encoded)
 }
 
 // Subscribe returns once every later message on channel will be received, whether it comes from

@@ -18,6 +18,8 @@ type operation[Out any] struct {
 	// Without it a batch runs one for each call ([forEachCall]), and a call may have no row, or several ([eachRow]).
 	many    string
 	columns columns[Out]
+	// numbered says that many, like [forEachCall], returns any rows, each ending with the number of its call, as text.
+	numbered bool
 
 	// locks names the row that a call may have to wait for. Such calls wait only briefly in a batch,
 	// and then on their own. nil if the operation never waits.

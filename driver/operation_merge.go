@@ -53,9 +53,9 @@ func (r *request[Out]) take(row scanner) error {
 	switch {
 	case r.op.returnsNothing():
 		return nil
-	case r.op.many == "" && len(r.calls) == 1:
+	case r.op.numbersRows() && len(r.calls) == 1:
 		return r.op.columns.scan(row, &r.calls[0].out)
-	case r.op.many == "":
+	case r.op.numbersRows():
 		numbered := numberedRow{row.(pgx.Rows)}
 		return r.op.columns.scan(numbered, &r.calls[numbered.call()].out)
 	case r.rows > len(r.owners):
@@ -66,7 +66,7 @@ func (r *request[Out]) take(row scanner) error {
 
 // end fails unless each call has had its rows.
 func (r *request[Out]) end(name string) error {
-	if r.op.many != "" && !r.op.returnsNothing() && r.rows != len(r.owners) {
+	if !r.op.numbersRows() && !r.op.returnsNothing() && r.rows != len(r.owners) {
 		return fmt.Errorf("justpg: %s returned %d rows for %d calls", name, r.rows, len(r.owners))
 	}
 	return nil
@@ -102,3 +102,5 @@ func join[Out any](calls []*call[Out]) []any {
 	}
 	return arrays
 }
+
+func (op *operation[Out]) numbersRows() bool { return op.many == "" || op.numbered }

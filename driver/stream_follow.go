@@ -85,7 +85,10 @@ func outlast[T any](ctx context.Context, c *core, call func() (T, error)) (resul
 		if result, err = call(); err == nil || !isOutage(err) {
 			return result, err
 		}
-		if delay == 0 && ctx.Err() == nil && c.ctx.Err() == nil && !isContention(err) {
+		if c.ctx.Err() != nil {
+			return result, ErrClosed
+		}
+		if delay == 0 && ctx.Err() == nil && !isContention(err) {
 			c.log.Warn("justpg: a stream call failed and is being retried", "error", err)
 		}
 	}

@@ -5,6 +5,20 @@ import (
 	"time"
 )
 
+var (
+	streamLease = &operation[[]StreamEntry]{
+		one: "select seq, payload, created_at, attempt from justpg.stream_lease($1::text, $2::text, $3::integer, $4::interval)",
+		many: `select seq, payload, created_at, attempt, consumer::text
+			from justpg.stream_lease_many($1::text[], $2::text[], $3::integer[], $4::interval[])`,
+		columns:  eachRow(func(e *StreamEntry) []any { return append(entryColumns(e), &e.Attempt) }),
+		numbered: true, locks: groupOfStream, impatient: true, serial: true,
+	}
+	streamAck    = &operation[int]{one: "select justpg.stream_ack_many($1::text, $2::text, $3::bigint[])", locks: anyRow}
+	streamExtend = &operation[int]{one: "select justpg.stream_extend_many($1::text, $2::text, $3::bigint[], $4::interval)", locks: groupOfStream}
+)
+
+func groupOfStream(args []any) string { return args[0].(string) + "\x00" + args[1].(string) }
+
 // CreateGroup makes a consumer group that starts after a position, and returns false if it exists.
 // A group that starts at [Oldest] needs no such call.
 func (s Streams) CreateGroup(ctx context.Context, stream, group string, after int64) (bool, error) {
@@ -20,21 +34,17 @@ func (s Streams) DeleteGroup(ctx context.Context, stream, group string) (bool, e
 // Lease takes up to count entries for one consumer of a group, without waiting for more. Those that
 // are not acknowledged within the lease are given out again. [Streams.Consume] is the whole loop.
 func (s Streams) Lease(ctx context.Context, stream, group string, count int, lease time.Duration) ([]StreamEntry, error) {
-	return queryAll(ctx, s.scope, func(e *StreamEntry) []any { return append(entryColumns(e), &e.Attempt) },
-		"select seq, payload, created_at, attempt from justpg.stream_lease($1::text, $2::text, $3::integer, $4::interval)",
-		stream, group, count, lease)
+	return callReader(ctx, s.scope, streamLease, count, stream, group, count, lease)
 }
 
 // Ack marks leased entries as done, and returns how many were still unacknowledged. Each entry
 // counts for one caller only: in a transaction, roll back on 0 and its effects happen exactly once.
 func (s Streams) Ack(ctx context.Context, stream, group string, seqs ...int64) (int, error) {
-	return queryOne[int](ctx, s.scope, nil,
-		"select justpg.stream_ack_many($1::text, $2::text, $3::bigint[])", stream, group, notNil(seqs))
+	return streamAck.call(ctx, s.scope, stream, group, append([]int64{}, seqs...))
 }
 
 // Extend makes the leases of entries end that long from now, and returns how many it changed.
 // A lease of 0 gives them back.
 func (s Streams) Extend(ctx context.Context, stream, group string, lease time.Duration, seqs ...int64) (int, error) {
-	return queryOne[int](ctx, s.scope, nil,
-		"select justpg.stream_extend_many($1::text, $2::text, $3::bigint[], $4::interval)", stream, group, notNil(seqs), lease)
+	return streamExtend.call(ctx, s.scope, stream, group, append([]int64{}, seqs...), lease)
 }

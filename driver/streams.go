@@ -29,25 +29,45 @@ const Oldest int64 = -1
 // (SQLSTATE JP410). Read from [Oldest] to go on.
 var ErrTrimmed = errors.New("justpg: the stream was trimmed past this position")
 
-// Retention limits what a stream keeps. A zero field sets no limit.
-type Retention struct {
+// StreamRetention limits what a stream keeps. A zero field sets no limit.
+type StreamRetention struct {
 	MaxLength int64
 	MaxAge    time.Duration
 }
 
-var streamAppend = &operation[none]{
-	one:  "select justpg.stream_append($1::text, $2::text::jsonb)",
-	many: "select justpg.stream_append_many($1::text[], $2::text[]::jsonb[])",
+var (
+	streamAppend = &operation[none]{
+		one:  "select justpg.stream_append($1::text, $2::text::jsonb)",
+		many: "select justpg.stream_append_many($1::text[], $2::text[]::jsonb[])",
+	}
+	streamRead = &operation[[]StreamEntry]{
+		one:     "select seq, payload, created_at from justpg.stream_read($1::text, $2::bigint, $3::integer)",
+		columns: eachRow(entryColumns), locks: firstArgument, impatient: true, idempotent: true,
+	}
+	streamPosition = &operation[int64]{one: "select justpg.stream_position($1::text)", locks: firstArgument, impatient: true, idempotent: true}
+	streamStart    = &operation[int64]{one: "select justpg.stream_start($1::text)", idempotent: true}
+)
+
+// entrySize is what a call counts towards its batch for each entry that it asks for.
+const entrySize = 1 << 10
+
+// callReader makes a call that may have to number entries. If a transaction keeps it from that for long, it
+// leaves its batch and goes alone, where the server limits the wait and then returns the entries numbered so far.
+func callReader[Out any](ctx context.Context, s scope, op *operation[Out], count int, args ...any) (Out, error) {
+	out, err := op.callSized(ctx, s, count*entrySize, args...)
+	if s.tx == nil && isContention(err) {
+		return queryOne(ctx, s, op.columns, op.one, args...)
+	}
+	return out, err
 }
 
-// Append adds value, as JSON, to a stream, which needs no set-up.
-func (s Streams) Append(ctx context.Context, stream string, value any) error {
-	payload, err := encodeJSON(value)
+// Append adds payload, as JSON, to a stream, which needs no set-up.
+func (s Streams) Append(ctx context.Context, stream string, payload any) error {
+	encoded, err := encodeJSON(payload)
 	if err != nil {
 		return err
 	}
-	_, err = streamAppend.call(ctx, s.scope, stream, string(payload))
-	return err
+	return streamAppend.run(ctx, s.scope, stream, string(encoded))
 }
 
 func entryColumns(e *StreamEntry) []any {
@@ -65,31 +85,29 @@ func positionArgument(after int64) *int64 {
 // Read returns up to count entries that follow a position, which is the Seq of the last entry read,
 // or [Oldest]. It does not wait for more. It fails with [ErrTrimmed] rather than skip any.
 func (s Streams) Read(ctx context.Context, stream string, after int64, count int) ([]StreamEntry, error) {
-	return queryAll(ctx, s.scope, entryColumns,
-		"select seq, payload, created_at from justpg.stream_read($1::text, $2::bigint, $3::integer)",
-		stream, positionArgument(after), count)
+	return callReader(ctx, s.scope, streamRead, count, stream, positionArgument(after), count)
 }
 
 // Position returns the Seq of the newest entry, or 0. Reading from it gives only later entries.
 func (s Streams) Position(ctx context.Context, stream string) (int64, error) {
-	return queryOne[int64](ctx, s.scope, nil, "select justpg.stream_position($1::text)", stream)
+	return callReader(ctx, s.scope, streamPosition, 0, stream)
 }
 
 // Start returns the position before the oldest entry kept. Unlike [Oldest] it stays where it is, so
 // a reader that comes back to it is told of a trim.
 func (s Streams) Start(ctx context.Context, stream string) (int64, error) {
-	return queryOne[int64](ctx, s.scope, nil, "select justpg.stream_start($1::text)", stream)
+	return streamStart.call(ctx, s.scope, stream)
 }
 
 // Configure sets the retention that upkeep applies to a stream. By default it keeps everything.
-func (s Streams) Configure(ctx context.Context, stream string, keep Retention) error {
+func (s Streams) Configure(ctx context.Context, stream string, keep StreamRetention) error {
 	return exec(ctx, s.scope, "select justpg.stream_configure($1::text, $2::bigint, $3::interval)",
 		stream, nullIfZero(keep.MaxLength), nullIfZero(keep.MaxAge))
 }
 
 // Trim applies a retention once, and returns how many entries it removed. Like upkeep, it keeps
 // whatever a consumer group has not acknowledged.
-func (s Streams) Trim(ctx context.Context, stream string, keep Retention) (int, error) {
+func (s Streams) Trim(ctx context.Context, stream string, keep StreamRetention) (int, error) {
 	return queryOne[int](ctx, s.scope, nil, "select justpg.stream_trim($1::text, $2::bigint, $3::interval)",
 		stream, nullIfZero(keep.MaxLength), nullIfZero(keep.MaxAge))
 }

@@ -64,6 +64,7 @@ stream_group_create(n, 'g', 0); stream_group_create(n, 'G'); not stream_group_cr
 stream_position(n) > stream_start(n); (select count(*) = 3 from stream_read(n, 0))
 stream_ready(n); (select ready from stream_ready_many(array[n], '{null}', '{g}') ready)
 set job = (select seq from stream_lease(n, 'g'))
+(select count(*) = 1 from stream_lease_many(array[n], '{g}', '{1}', '{1 hour}'))
 stream_ack_many(n, 'G', array[job]) = 0; stream_extend_many(n, 'G', array[job]) = 0; stream_extend(n, 'g', job); stream_ack(n, 'g', job)
 stream_trim(n, 3) = 0; stream_group_delete(n, 'g'); stream_group_delete(n, 'G'); stream_delete(n)
 do queue_configure(n, group_concurrency => 1), queue_pause(n)

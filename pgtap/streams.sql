@@ -62,7 +62,7 @@ select results_eq($$select lag, unacknowledged from justpg.stream_groups where c
 select ok(justpg.stream_ack('g', 'a', seq_of('g', 1)), 'ack');
 select ok(not justpg.stream_ack('g', 'a', seq_of('g', 1)), 'only once');
 select ok(not justpg.stream_ack('g', 'a', seq_of('g', 6)), 'and only what was leased');
-select is(justpg.stream_extend_many('g', 'a', array[seq_of('g', 1), seq_of('g', 4)], '0'), 1, 'give an entry back');
+select is(justpg.stream_extend_many('g', 'a', array[seq_of('g', 1), seq_of('g', 4)], '0'), 1::bigint, 'give an entry back');
 select is(leased('a', 1, '1 ms'), '{4#2}', 'it is delivered at once');
 select justpg.stream_extend('g', 'a', seq_of('g', 4), '1 hour'), pg_sleep(0.002);
 select is(leased('a', 9), '{5#1,6#1}', 'an extended lease holds');
@@ -82,6 +82,10 @@ select is_empty($$select from justpg.streams where stream = 'g' union all select
 select throws_ok($$select numbers('g', 0)$$, 'JP410', null, 'its readers are told');
 call fill('g', 7, 7);
 select is(leased('a', 9), '{7#1}', 'its name can be used again');
+call fill('m', 1, 5);
+select results_eq($$select consumer, payload::integer from justpg.stream_lease_many(
+    '{m,m,none,m,m,m}', '{a,b,a,a,a,a}', '{2,1,1,1,9,1}', array_fill(interval '1 hour', '{6}')) order by 1, 2$$,
+  'values (1, 1), (1, 2), (2, 1), (4, 3), (5, 4), (5, 5)', 'many consumers share a group''s entries, in order');
 
 select throws_ok('select justpg.' || call, code, null, call) from (values
   ($$stream_append(null, '1')$$, '22004'), ($$stream_append('s', null)$$, '22004'), ($$stream_append('', '1')$$, '22023'),
@@ -90,7 +94,9 @@ select throws_ok('select justpg.' || call, code, null, call) from (values
   ($$stream_read('s', -1)$$, '22023'), ($$stream_read('s', 99999999)$$, '22023'), ($$stream_lease('s', null)$$, '22004'),
   ($$stream_lease('s', 'a', 1, '-1 s')$$, '22023'), ($$stream_ack('s', 'a', null)$$, '22004'),
   ($$stream_extend('s', 'a', 1, null)$$, '22004'), ($$stream_trim('s')$$, '22004'), ($$stream_trim('s', -1)$$, '22023'),
-  ($$stream_configure('s', max_age => '0')$$, '22023'), ($$stream_group_create('s', 'x', 99999999)$$, '22023')
+  ($$stream_configure('s', max_age => '0')$$, '22023'), ($$stream_group_create('s', 'x', 99999999)$$, '22023'),
+  ($$stream_lease_many('{s,s}', '{a,a}', '{2,-1}', '{1h,1h}')$$, '22023'), ($$stream_lease_many('{s,s}', '{a,a}', '{2,null}', '{1h,1h}')$$, '22004'),
+  ($$stream_lease_many('{s,s}', '{a,a}', '{100000,1}', '{1h,1h}')$$, '22023'), ($$stream_lease_many('{null}', '{a}', '{1}', '{1h}')$$, '22004')
 ) bad (call, code);
 
 select * from finish();

@@ -115,7 +115,7 @@ func TestStreamEventsResumeFromLastEventID(t *testing.T) {
 	appendEntries(t, db, 4)
 	browser.expect("4")
 
-	testdb.Must(db.Streams.Trim(t.Context(), "s", driver.Retention{MaxLength: 1}))(t)
+	testdb.Must(db.Streams.Trim(t.Context(), "s", driver.StreamRetention{MaxLength: 1}))(t)
 	connect("s", start).expect("(id)", "[gap]", "4")
 	connect("s", "999999").expect("[gap]", "4")
 	serveEvents(t, web.StreamEvents(db, anyButSecret, web.EventsConfig{FromOldest: true}))("s", "").expect("(id)", "4")

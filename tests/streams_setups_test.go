@@ -86,7 +86,7 @@ func TestStreamsWorkInEachSetUp(t *testing.T) {
 				testdb.Equal(t, handled[n].Load(), 1)
 			}
 
-			testdb.Check(t, db.Streams.Configure(ctx, "s", driver.Retention{MaxLength: 1}))
+			testdb.Check(t, db.Streams.Configure(ctx, "s", driver.StreamRetention{MaxLength: 1}))
 			testdb.Eventually(t, "upkeep has trimmed", func() bool {
 				return testdb.Value[int](t, db.Pool(), "select length from justpg.streams") == 1
 			})

@@ -1,7 +1,7 @@
-create or replace function justpg.stream_ack_many(stream text, consumer_group text, seqs bigint[]) returns integer
+create or replace function justpg.stream_ack_many(stream text, consumer_group text, seqs bigint[]) returns bigint
 language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_bitmapscan = off as $$
 declare
-  acknowledged integer;
+  acknowledged bigint;
 begin
   stream := justpg._valid_name('stream', stream);
   consumer_group := justpg._valid_name('consumer_group', consumer_group);

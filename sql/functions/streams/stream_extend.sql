@@ -1,11 +1,11 @@
 create or replace function justpg.stream_extend_many(
   stream text, consumer_group text, seqs bigint[], lease interval default '30 seconds'
-) returns integer
+) returns bigint
 language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_bitmapscan = off as $$
 declare
   place justpg._stream_cursors;
   deadline timestamptz;
-  extended integer;
+  extended bigint;
 begin
   seqs := justpg._valid_seqs(seqs);
   lease := justpg._valid_delay('lease', lease);

@@ -53,5 +53,32 @@ begin
   end if;
 end $$;
 
+create or replace function justpg.stream_lease_many(streams text[], consumer_groups text[], counts integer[], leases interval[])
+returns table (consumer integer, seq bigint, payload jsonb, created_at timestamptz, attempt integer)
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+  alike record;
+begin
+  streams := justpg._valid_array('streams', streams);
+  consumer_groups := justpg._valid_array('consumer_groups', consumer_groups, cardinality(streams));
+  counts := justpg._valid_array('counts', counts, cardinality(streams));
+  leases := justpg._valid_array('leases', leases, cardinality(streams));
+  -- Consumers that ask alike share one lease. Streams go in order, so that two callers cannot deadlock.
+  for alike in
+    select c.stream collate "C" as stream, c.consumer_group collate "C" as consumer_group, c.lease,
+      array_agg(c.consumer) as consumers, array_agg(justpg._in_range('count', c.count, 1, 100000)::integer) as counts,
+      justpg._in_range('the sum of a group''s counts', sum(c.count), 1, 100000)::integer as total
+    from unnest(streams, consumer_groups, counts, leases) with ordinality c (stream, consumer_group, count, lease, consumer)
+    group by 1, 2, 3 order by 1, 2, 3
+  loop
+    return query
+      select takers.consumers[l.n]::integer, l.seq, l.payload, l.created_at, l.attempt
+      from justpg.stream_lease(alike.stream, alike.consumer_group, alike.total, alike.lease) with ordinality l (seq, payload, created_at, attempt, n),
+        (select array(select t.consumer from unnest(alike.consumers, alike.counts) t (consumer, count), generate_series(1, t.count)) offset 0) takers (consumers);
+  end loop;
+end $$;
+
 comment on function justpg.stream_lease is
   'Gives up to count entries to one consumer of a group: first those whose lease ran out, then new ones. An entry that is not acknowledged within the lease is given out again, with a higher attempt.';
+comment on function justpg.stream_lease_many is
+  'stream_lease for each position of the arrays, which consumer gives, from 1. The counts for one group may add up to 100,000.';

@@ -1,0 +1,64 @@
+package tests
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/justpg/justpg/driver"
+	"github.com/justpg/justpg/internal/testdb"
+)
+
+func TestMergedLeasesGiveEachEntryToOneConsumer(t *testing.T) {
+	t.Parallel()
+	const entries = 2000
+	db := testdb.New(t)
+	testdb.Exec(t, db.Pool(), "select justpg.stream_append('s' || n % 2, to_jsonb(n)) from generate_series(1, $1) n", entries)
+	var given sync.Map
+	inParallel(t, 64, func(i int) error {
+		stream, count := fmt.Sprint("s", i%2), 1+i%3
+		for {
+			leased, err := db.Streams.Lease(t.Context(), stream, "g", count, time.Hour)
+			if len(leased) == 0 {
+				return err
+			}
+			var seqs []int64
+			for _, entry := range leased {
+				if _, twice := given.LoadOrStore(entry.Seq, i); twice || int(entry.Payload[len(entry.Payload)-1])%2 != i%2 {
+					return fmt.Errorf("consumer %d got %s", i, entry.Payload)
+				}
+				seqs = append(seqs, entry.Seq)
+			}
+			if acked, err := db.Streams.Ack(t.Context(), stream, "g", seqs...); acked != len(leased) || acked > count {
+				return errors.Join(err, fmt.Errorf("asked for %d, got %d and acknowledged %d", count, len(leased), acked))
+			}
+		}
+	})
+	testdb.Equal(t, testdb.Value[int](t, db.Pool(), "select sum(lag + unacknowledged) from justpg.stream_groups"), 0)
+}
+
+func TestMergedReadsKeepTheirOwnOutcomes(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	db := testdb.Open(t, url, driver.WithoutUpkeep())
+	testdb.Exec(t, db.Pool(), `select justpg.stream_append_many('{free,trimmed,held}', '{1,1,1}'), justpg.stream_trim('trimmed', 0),
+		justpg.stream_position('held'), justpg.stream_append('held', '2')`)
+	testdb.Exec(t, beginOn(t, url, ""), "select justpg.stream_position('held')")
+
+	inParallel(t, 40, func(i int) error {
+		stream, wantErr, want := "free", error(nil), 1
+		if i%20 == 7 {
+			stream = "held" // Its second entry is numbered in a transaction that stays open.
+		} else if i%2 == 0 {
+			stream, wantErr, want = "trimmed", driver.ErrTrimmed, 0
+		}
+		if entries, err := db.Streams.Read(t.Context(), stream, 0, 10); !errors.Is(err, wantErr) || len(entries) != want {
+			return errors.Join(err, fmt.Errorf("%s gave %d entries", stream, len(entries)))
+		}
+		return nil
+	})
+	_, err := db.Pool().Exec(t.Context(), "set local lock_timeout = '1ms'; select justpg.stream_read('held')")
+	testdb.Equal(t, fmt.Sprint(err), "ERROR: canceling statement due to lock timeout (SQLSTATE 55P03)")
+}
