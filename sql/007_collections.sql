@@ -57,6 +57,13 @@ create type justpg._collection as (db smallint, key bytea, id bigint, writes big
 -- The members of a sorted set from (low, low_label) up to, but not including, (high, high_label).
 create type justpg._score_range as (low double precision, low_label bytea, high double precision, high_label bytea);
 
+-- A Redis command on one of its keys. number is its place in the batch.
+create type justpg._redis_call as (key bytea, number integer, command text, args bytea[], protocol integer);
+
+-- What such a command does. A value or an expiry changes only that, and both together replace whatever the key held.
+-- An expiry that has passed removes the key.
+create type justpg._redis_outcome as (reply bytea, value bytea, expires_at timestamptz);
+
 -- Redis clients expect SCAN's cursor to be a number, so the key that it stands for is kept here.
 create unlogged table justpg._scan_cursors (
   id bigint primary key,

@@ -8,6 +8,7 @@
 {{ template "functions/keyspace/_key_kind.sql" }}
 {{ template "functions/keyspace/_add_integer.sql" }}
 {{ template "functions/keyspace/_key_read.sql" }}
+{{ template "functions/keyspace/_key_read_each.sql" }}
 {{ template "functions/keyspace/_key_count.sql" }}
 {{ template "functions/keyspace/_key_hold.sql" }}
 {{ template "functions/keyspace/_key_lock.sql" }}

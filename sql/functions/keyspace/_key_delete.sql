@@ -19,6 +19,19 @@ begin
   return justpg._key_stop_fills(db, key) and existed;
 end $$;
 
+-- _key_delete for keys that are held.
+create or replace function justpg._key_delete_held(db smallint, keys bytea[])
+returns boolean language plpgsql as $$
+begin
+  if db < 0 then
+    delete from justpg._cache k where k.key = any (keys) and k.db = _key_delete_held.db;
+    insert into justpg._cache_markers (span, name) select -1, unnest(keys);
+  else
+    delete from justpg._durable_keys k where k.key = any (keys) and k.db = _key_delete_held.db;
+  end if;
+  return true;
+end $$;
+
 create or replace function justpg._key_delete_all(db smallint)
 returns boolean language plpgsql as $$
 #variable_conflict use_variable

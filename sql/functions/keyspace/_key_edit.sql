@@ -1,9 +1,13 @@
--- Stores a string that was worked out from the one at a held key, keeping its expiry and its tags.
-create or replace function justpg._key_edit(db smallint, key bytea, value bytea)
+-- Gives held, live keys their expiries, and the values that are not NULL. They keep their tags, and
+-- stay as old as they were, so no invalidation is missed.
+create or replace function justpg._key_edit(db smallint, keys bytea[], contents bytea[], expiries timestamptz[])
 returns boolean language plpgsql as $$
+#variable_conflict use_column
 begin
-  value := justpg._valid_value('value', value);
-  update justpg._keyspace k set value = _key_edit.value
-  where k.key = _key_edit.key and k.db = _key_edit.db;
-  return found or justpg._key_set(db, array[key], array[value], '{infinity}');
+  if _key_edit.db < 0 then
+    insert into justpg._cache {{ template "functions/keyspace/edits_given.sql" }};
+  else
+    insert into justpg._durable_keys {{ template "functions/keyspace/edits_given.sql" }};
+  end if;
+  return true;
 end $$;

@@ -1,21 +1,9 @@
--- Runs one command, whose keys are held if it writes. Those that only read are stable, so each sees one snapshot.
+-- Runs one command, other than _redis_entry_writes. Its keys are held if it writes.
+-- Those that only read are stable, so each sees one snapshot.
 create or replace function justpg._redis_command(command text, db smallint, args bytea[], protocol integer)
 returns bytea language plpgsql as $$
 begin
   case command
-  when 'get', 'mget', 'strlen', 'getrange' then
-    return justpg._redis_read_string(command, db, args, protocol);
-  when 'set', 'getex' then
-    return justpg._redis_set(command, db, args, protocol);
-  when 'incr', 'decr', 'incrby', 'decrby', 'incrbyfloat', 'setex', 'psetex', 'setnx', 'getset', 'getdel', 'mset', 'msetnx',
-       'append', 'setrange' then
-    return justpg._redis_write_string(command, db, args, protocol);
-  when 'del', 'unlink', 'persist', 'rename', 'renamenx', 'flushdb', 'flushall' then
-    return justpg._redis_write_key(command, db, args);
-  when 'expire', 'pexpire', 'expireat', 'pexpireat' then
-    return justpg._redis_expire(command, db, args);
-  when 'exists', 'touch', 'type', 'ttl', 'pttl', 'expiretime', 'pexpiretime', 'dbsize', 'info', 'keys', 'time' then
-    return justpg._redis_read_key(command, db, args, protocol);
   when 'hget', 'hexists', 'hstrlen', 'sismember', 'zscore' then
     return justpg._redis_read_member(command, db, args, protocol);
   when 'hmget', 'hgetall', 'hkeys', 'hvals', 'hlen' then
@@ -31,6 +19,9 @@ begin
     return justpg._redis_read_set(command, db, args, protocol);
   when 'sadd', 'srem', 'spop', 'smove', 'sunionstore', 'sinterstore', 'sdiffstore' then
     return justpg._redis_write_set(command, db, args, protocol);
+  when 'get', 'ttl', 'exists', 'mget', 'pttl', 'type', 'expiretime', 'pexpiretime', 'strlen', 'getrange', 'touch',
+       'dbsize', 'info', 'keys', 'time' then
+    return justpg._redis_read_keys(command, db, args, protocol);
   when 'zadd' then
     return justpg._redis_zadd(db, args, protocol);
   when 'zrange', 'zrevrange', 'zrangebyscore', 'zrevrangebyscore', 'zrangebylex', 'zrevrangebylex' then
@@ -41,6 +32,10 @@ begin
     return justpg._redis_write_sorted(command, db, args, protocol);
   when 'zunionstore', 'zinterstore' then
     return justpg._redis_zstore(command, db, args);
+  when 'mset', 'msetnx' then
+    return justpg._redis_mset(command, db, args);
+  when 'rename', 'renamenx', 'flushdb', 'flushall' then
+    return justpg._redis_write_keys(command, db, args);
   when 'lpos' then
     return justpg._redis_lpos(db, args, protocol);
   when 'srandmember' then
@@ -64,10 +59,10 @@ end $$;
 create or replace function justpg._redis_command_or_error(command text, db smallint, args bytea[], protocol integer)
 returns bytea language plpgsql as $$
 declare
-  redis_error text;
+  detail text;
 begin
   return justpg._redis_command(command, db, args, protocol);
 exception when data_exception or program_limit_exceeded then
-  get stacked diagnostics redis_error = pg_exception_detail;
-  return justpg._resp_line('-' || translate(case when redis_error ~ '^(ERR|WRONGTYPE) ' then redis_error else 'ERR ' || sqlerrm end, e'\r\n', '  '));
+  get stacked diagnostics detail = pg_exception_detail;
+  return justpg._resp_error(sqlerrm, detail);
 end $$;

@@ -1,12 +1,13 @@
-create or replace function justpg._redis_read_key(command text, db smallint, args bytea[], protocol integer)
+create or replace function justpg._redis_read_keys(command text, db smallint, args bytea[], protocol integer)
 returns bytea language plpgsql stable as $$
 declare
   entry justpg._keyspace;
-  millis bigint;
 begin
   case command
   when 'exists', 'touch' then
-    return justpg._resp_integer((select count((justpg._key_read(db, k)).key) from unnest(args) k));
+    return justpg._resp_integer((select count(e.kind) from justpg._key_read_each(db, args) e));
+  when 'mget' then
+    return justpg._resp_strings('*', array(select e.value from justpg._key_read_each(db, args) e), protocol);
   when 'dbsize' then
     return justpg._resp_integer((justpg._key_count(db)).keys);
   when 'info' then
@@ -20,19 +21,9 @@ begin
     return (select justpg._resp_strings('*', array[(micros / 1000000)::text::bytea, (micros % 1000000)::text::bytea], protocol)
             from cast(extract(epoch from clock_timestamp()) * 1000000 as bigint) micros);
   else
+    entry := justpg._key_read(db, args[1]);
+    return justpg._redis_look(command, args, protocol, entry.kind, entry.value, entry.expires_at, justpg._expiry_clock());
   end case;
-
-  entry := justpg._key_read(db, args[1]);
-  if command = 'type' then
-    return justpg._resp_line('+' || coalesce(justpg._kind_name(entry.kind), 'none'));
-  elsif entry.key is null or entry.expires_at = 'infinity' then
-    return justpg._resp_integer(case when entry.key is null then -2 else -1 end);
-  end if;
-  millis := justpg._unix_millis(entry.expires_at);
-  if command in ('ttl', 'pttl') then
-    millis := greatest(millis - justpg._unix_millis(clock_timestamp()), 0);
-  end if;
-  return justpg._resp_integer(case when command in ('ttl', 'expiretime') then (millis + 500) / 1000 else millis end);
 end $$;
 
 create or replace function justpg._redis_rename(db smallint, source bytea, destination bytea, replacing boolean)
@@ -49,26 +40,14 @@ begin
   return entry.kind <> 'l' or justpg._list_appeared(destination);
 end $$;
 
-create or replace function justpg._redis_write_key(command text, db smallint, args bytea[])
+create or replace function justpg._redis_write_keys(command text, db smallint, args bytea[])
 returns bytea language plpgsql as $$
-declare
-  key bytea;
-  total bigint := 0;
 begin
   case command
-  when 'del', 'unlink' then
-    foreach key in array args loop
-      total := total + justpg._key_delete(db, key)::integer;
-    end loop;
-  when 'persist' then
-    if (justpg._key_lock(db, args[1])).expires_at < 'infinity' then
-      total := justpg._key_expire(db, args[1], 'infinity')::integer;
-    end if;
   when 'renamenx' then
-    total := justpg._redis_rename(db, args[1], args[2], false)::integer;
+    return justpg._resp_integer(justpg._redis_rename(db, args[1], args[2], false)::integer);
   when 'rename' then
     perform justpg._redis_rename(db, args[1], args[2], true);
-    return justpg._resp_ok();
   when 'flushdb', 'flushall' then
     if cardinality(args) > 1 or justpg._redis_word(args[1]) not in ('sync', 'async') then
       return justpg._redis_syntax_error();
@@ -77,7 +56,6 @@ begin
     perform justpg._key_delete_all(each::smallint)
     from generate_series(case when command = 'flushdb' then db else least(db, 0) end,
                          case when command = 'flushdb' then db else 15 end) each;
-    return justpg._resp_ok();
   end case;
-  return justpg._resp_integer(total);
+  return justpg._resp_ok();
 end $$;

@@ -40,6 +40,12 @@ begin
   return null;
 end $$;
 
+create or replace function justpg._key_read_each(db smallint, keys bytea[])
+returns table (kind "char", value bytea, expires_at timestamptz) language plpgsql stable as $$
+begin
+  return query select e.kind, e.value, e.expires_at from justpg._citus_read_keys(_key_read_each.db, keys) e;
+end $$;
+
 create or replace function justpg.cache_get_bytes(key text)
 returns bytea language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 begin

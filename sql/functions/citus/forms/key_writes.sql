@@ -63,6 +63,28 @@ begin
   perform justpg._key_hold(array_fill(-1::smallint, array[cardinality(justpg._valid_array('keys', keys))]), justpg._key_bytes(keys));
 end $$;
 
+create or replace function justpg._key_edit(db smallint, keys bytea[], contents bytea[], expiries timestamptz[])
+returns boolean language plpgsql as $$
+#variable_conflict use_variable
+declare
+  key bytea;
+  content bytea;
+  expiry timestamptz;
+begin
+  for key, content, expiry in select * from unnest(keys, contents, expiries) loop
+    update justpg._keyspace k set value = coalesce(content, k.value), expires_at = expiry, sweep_at = least(k.sweep_at, expiry)
+    where k.key = key and k.db = db;
+  end loop;
+  return true;
+end $$;
+
+create or replace function justpg._key_delete_held(db smallint, keys bytea[])
+returns boolean language plpgsql as $$
+begin
+  perform justpg._key_delete(db, key) from unnest(keys) key;
+  return true;
+end $$;
+
 create or replace function justpg._key_delete_all(db smallint)
 returns boolean language plpgsql as $$
 #variable_conflict use_variable

@@ -1,0 +1,103 @@
+-- Runs calls on the entries of one database. Each key is read once, goes through its calls in order, and is
+-- written once: a transaction that wrote a row many times would have to pass all its earlier versions.
+-- keys are the calls' keys, and are held where they are written. The replies' subscripts are the calls' numbers.
+create or replace function justpg._redis_run_on_entries(db smallint, calls justpg._redis_call[], keys bytea[], catching boolean)
+returns bytea[] language plpgsql as $$
+declare
+  now constant timestamptz := justpg._expiry_clock();
+  call record;
+  outcome justpg._redis_outcome;
+  replies bytea[];
+  counts integer[];
+  -- The entry that the calls have reached, and what they have done to it.
+  is_new_key boolean := true;
+  kind "char";
+  value bytea;
+  expires_at timestamptz;
+  is_removed boolean;
+  is_replaced boolean;
+  new_value bytea;
+  -- What waits to be written.
+  removed bytea[];
+  set_keys bytea[];
+  set_values bytea[];
+  set_expiries timestamptz[];
+  edited_keys bytea[];
+  edited_values bytea[];
+  edited_expiries timestamptz[];
+  bytes bigint := 0;
+  done boolean;
+begin
+  for call in
+    select c.*, lead(c.key) over (order by c.key, c.number) as next_key
+    from rows from (unnest(calls), justpg._key_read_each(db, keys)) c
+  loop
+    if is_new_key then
+      kind := call.kind;
+      value := call.value;
+      expires_at := call.expires_at;
+      is_removed := false;
+      is_replaced := false;
+      new_value := null;
+    end if;
+
+    if justpg._redis_counts_keys(call.command) then
+      counts[call.number] := coalesce(counts[call.number], 0) + (kind is not null)::integer;
+      outcome := justpg._redis_outcome(
+        justpg._resp_integer(counts[call.number]),
+        expires_at => case when call.command in ('del', 'unlink') and length(call.key) <= 2048 then '-infinity'::timestamptz end);
+    elsif catching then
+      outcome := justpg._redis_on_entry_or_error(call.command, call.args, call.protocol, kind, value, expires_at, now);
+    else
+      outcome := justpg._redis_on_entry(call.command, call.args, call.protocol, kind, value, expires_at, now);
+    end if;
+    replies[call.number] := outcome.reply;
+
+    if outcome.expires_at <= now then
+      kind := null;
+      value := null;
+      expires_at := null;
+      is_removed := true;
+      is_replaced := false;
+    elsif outcome.value is not null then
+      is_replaced := is_replaced or kind is null or outcome.expires_at is not null;
+      kind := 's';
+      value := outcome.value;
+      new_value := value;
+      expires_at := coalesce(outcome.expires_at, expires_at, 'infinity');
+    elsif kind is not null then
+      expires_at := coalesce(outcome.expires_at, expires_at);
+    end if;
+
+    is_new_key := call.next_key is distinct from call.key;
+    continue when not is_new_key;
+    if is_removed then
+      removed := array_append(removed, call.key);
+    end if;
+    if is_replaced then
+      set_keys := array_append(set_keys, call.key);
+      set_values := array_append(set_values, value);
+      set_expiries := array_append(set_expiries, expires_at);
+    elsif not is_removed and (new_value is not null or expires_at <> call.expires_at) then
+      edited_keys := array_append(edited_keys, call.key);
+      edited_values := array_append(edited_values, new_value);
+      edited_expiries := array_append(edited_expiries, expires_at);
+    end if;
+
+    bytes := bytes + coalesce(length(new_value), 0);
+    if call.next_key is null or bytes > 16777216 then
+      done := (removed is null or justpg._key_delete_held(db, removed))
+          and (set_keys is null or justpg._key_set(db, set_keys, set_values, set_expiries))
+          and (edited_keys is null or justpg._key_edit(db, edited_keys, edited_values, edited_expiries));
+      removed := null;
+      set_keys := null;
+      set_values := null;
+      set_expiries := null;
+      edited_keys := null;
+      edited_values := null;
+      edited_expiries := null;
+      bytes := 0;
+    end if;
+  end loop;
+  return replies;
+end $$;
