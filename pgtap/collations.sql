@@ -79,6 +79,7 @@ queue_redrive(n) = 1; job_batch_open(n, '1') > 0; (select count(*) = 1 from job_
 (select count(*) = 2 from job_enqueue_many(array[n, n], '{1,2}', group_keys => '{g,G}'))
 (select count(*) = 4 from job_lease(n, 9))
 job_schedule(n, '@yearly', n, time_zone => 'Europe/Paris') > now(); cron_next('0 9 * jan mon-fri' || e) > now()
+(select token is not null from job_enqueue_and_lease(n || 1, '1')); (select count(*) = 1 from queue_stats(array[n]))
 job_unschedule(n)
 do attach_enqueue('things', n, '{ID}'), attach_notify('things', n), attach_stream('things', n), attach_invalidate('things', array[n || '{id}'])
 detach('things', target => n) = 3

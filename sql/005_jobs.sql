@@ -89,6 +89,7 @@ create table justpg._job_running_keys (
 create table justpg._job_turns (
   due_at timestamptz not null,
   placed_by xid8 not null default pg_current_xact_id(),
+  from_id bigint, -- no job that placed_by made ready has a lower id; null if it made none
   queue text collate "C" not null,
   group_key text collate "C" not null
 ) with (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000, autovacuum_vacuum_cost_delay = 0,
@@ -98,6 +99,7 @@ alter table justpg._job_turns replica identity full;
 create index _job_turns_due on justpg._job_turns (queue, due_at);
 -- The predicate is always true. It keeps a scan of the line from choosing this index.
 create index _job_turns_group on justpg._job_turns (group_key, queue, due_at) where group_key is not null;
+create index _job_turns_news on justpg._job_turns ((queue || group_key), placed_by) where from_id is not null;
 
 create table justpg._job_dependencies (
   job_id bigint not null,
@@ -150,6 +152,20 @@ create table justpg._queues (
   retention interval
 );
 
+-- The names of the queues that have jobs, and when their history needs a look. Writers only append; upkeep merges.
+create table justpg._queue_marks (
+  used_at timestamptz not null default clock_timestamp(),
+  sweep_at timestamptz not null default clock_timestamp(),
+  default_retention interval, -- if sweep_at rests on the job_retention setting, its value then
+  queue text collate "C" not null
+) with (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000, vacuum_index_cleanup = on,
+        vacuum_truncate = off);
+
+alter table justpg._queue_marks replica identity full;
+create index _queue_marks_queue on justpg._queue_marks (queue);
+create index _queue_marks_sweep on justpg._queue_marks (sweep_at);
+create index _queue_marks_retention on justpg._queue_marks (default_retention) where default_retention is not null;
+
 -- What the limits of a group, or with an empty group_key of a queue, remember between leases. Every lease under a limit
 -- writes its queue's newest row, so that one with an older snapshot fails rather than miscounts.
 create table justpg._job_gates (
@@ -157,6 +173,9 @@ create table justpg._job_gates (
   group_key text collate "C",
   version bigint, -- rises with each write, so that the newest is found ahead of any number of dead ones
   running bigint[], -- includes every running job; null while an index finds them as quickly
+  first_id bigint, -- of a group that runs in order; null while an index finds its first job as quickly
+  unseen xid8[], -- with unseen_from and all after it, the transactions that first_id takes no account of
+  unseen_from xid8,
   rate integer,
   rate_period bigint,
   rate_algorithm "char",
@@ -183,6 +202,7 @@ create table justpg._job_schedules (
 );
 
 create index _job_schedules_due on justpg._job_schedules (next_run_at);
+create index _job_schedules_queue on justpg._job_schedules (queue);
 
 create type justpg._leased_job as (
   id bigint,

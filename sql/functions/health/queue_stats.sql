@@ -37,7 +37,8 @@ begin
     with sampled as materialized (select * from justpg._sampled_job_counts())
     select q.queue, q.paused, counts.*, justpg._queue_wait(q.queue),
       justpg._finish_rate(q.queue, 'completed'), justpg._finish_rate(q.queue, 'dead')
-    from (select * from justpg.queues where queue in (select unnest(names)) offset 0) q, lateral (
+    from (select distinct unnest(names) collate "C") named (queue),
+      lateral (select * from justpg.queues q where q.queue = named.queue offset 0) q, lateral (
       select max(jobs) filter (where state = 'ready'), max(jobs) filter (where state = 'running'),
              max(jobs) filter (where state = 'scheduled'), max(jobs) filter (where state = 'waiting'),
              max(jobs) filter (where state = 'dead')
@@ -49,13 +50,14 @@ begin
     order by q.queue;
 end $$;
 
-create or replace function justpg.queue_stats()
+create or replace function justpg.queue_stats(queues text[] default null)
 returns table (queue text, paused boolean, ready bigint, running bigint, scheduled bigint, waiting bigint, dead bigint,
                oldest_wait interval, completed_per_second double precision, dead_per_second double precision)
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 begin
-  return query select * from justpg._queue_stats(array(select q.queue from justpg.queues q));
+  return query select * from justpg._queue_stats(case when queues is null then array(select q.queue from justpg._queue_names q)
+                                                      else justpg._valid_array('queues', queues) end collate "C");
 end $$;
 
 comment on function justpg.queue_stats is
-  'Each queue''s jobs by state, how long its oldest ready job has waited, and its rates over the last minute. Counts from 10,000 up are estimates, so that the cost does not grow with the jobs.';
+  'For these queues, or all: each one''s jobs by state, how long its oldest ready job has waited, and its rates over the last minute. Counts from 10,000 up are estimates, so that the cost does not grow with the jobs.';

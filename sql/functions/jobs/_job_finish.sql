@@ -24,7 +24,7 @@ begin
       where c.queue is not null
       returning queue
     )
-    select case when justpg._job_announce(array_agg(a.queue), null) then finished end into awaited from asked a;
+    select case when justpg._job_announce(array_agg(a.queue)) then finished end into awaited from asked a;
   end if;
   return finished;
 end $$;

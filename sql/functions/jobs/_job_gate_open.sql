@@ -15,6 +15,11 @@ begin
   gate.queue := settings.queue;
   gate.group_key := group_key;
   gate.version := stored.version;
+  if settings.group_concurrency = 1 then
+    gate.first_id := stored.first_id;
+    gate.unseen := stored.unseen;
+    gate.unseen_from := stored.unseen_from;
+  end if;
 
   if concurrency is not null then
     counted := justpg._job_running(settings.queue, group_key, stored.running);

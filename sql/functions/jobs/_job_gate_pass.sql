@@ -5,7 +5,7 @@ declare
   now constant bigint := justpg._microseconds(clock_timestamp());
   last_version constant bigint := gate.version;
 begin
-  if gate.group_key <> '' and gate.version is null and gate.running is null and gate.rate is null then
+  if gate.group_key <> '' and num_nonnulls(gate.version, gate.running, gate.first_id, gate.rate) = 0 then
     return;
   end if;
   gate.version := nextval('justpg._job_tokens');

@@ -14,6 +14,6 @@ begin
       returning queue
     )
     select array_agg(distinct a.queue) into queues from asked a;
-    perform justpg._job_announce(queues, null);
+    perform justpg._job_announce(queues);
   end if;
 end $$;

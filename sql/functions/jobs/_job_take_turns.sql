@@ -13,7 +13,7 @@ declare
 begin
   while lacking > 0 loop
     if idle_turns_left <= 0 then
-      perform justpg._job_announce(array[settings.queue], null);
+      perform justpg._job_announce(array[settings.queue]);
       return;
     end if;
     now := clock_timestamp();

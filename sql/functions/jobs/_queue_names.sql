@@ -1,12 +1,12 @@
+-- A range with an order, where equality would do, leaves the planner no choice but each index.
+create or replace view justpg._queues_with_jobs as
+  select m.queue from (select distinct m.queue from justpg._queue_marks m) m
+  where coalesce(
+    (select true from justpg._finished_jobs f where f.queue between m.queue and m.queue order by f.queue limit 1),
+    (select true from justpg._jobs j where j.due_at is null and j.queue between m.queue and m.queue order by j.queue limit 1),
+    (select true from justpg._jobs j where j.due_at is not null and j.queue between m.queue and m.queue order by j.queue limit 1));
+
 create or replace view justpg._queue_names as
-  with recursive live (queue) as (
-    select '' collate "C"
-    union all
-    select least((select j.queue from justpg._jobs j where j.due_at is null and j.queue > l.queue order by j.queue limit 1),
-                 (select j.queue from justpg._jobs j where j.due_at is not null and j.queue > l.queue order by j.queue limit 1))
-    from live l where l.queue is not null
-  )
-  select queue from live where queue <> ''
-  union select queue from justpg._finished_queues
+  select queue from justpg._queues_with_jobs
   union select queue from justpg._queues
   union select queue from justpg._job_schedules;

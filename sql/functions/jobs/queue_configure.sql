@@ -37,12 +37,15 @@ begin
                              for update skip locked));
   end if;
   -- Groups that the old limits sent out of line get a turn under the new ones.
-  if (was.group_concurrency, was.group_rate, was.group_rate_period)
-     is distinct from (group_concurrency, group_rate, group_rate_period) then
+  if (was.group_concurrency, was.group_rate, was.group_rate_period) is distinct from (group_concurrency, group_rate, group_rate_period)
+     or group_rate is not null and was.rate_algorithm <> rate_algorithm then
     perform justpg._job_announce(array_agg(wanted), array_agg(g.group_key))
     from (select distinct j.group_key from justpg._jobs j where j.due_at is null and j.queue = wanted and j.group_key > '') g;
   end if;
-  perform justpg._job_announce(array[wanted], null);
+  if was.retention is distinct from retention then
+    insert into justpg._queue_marks (queue) values (wanted);
+  end if;
+  perform justpg._job_announce(array[wanted]);
 end $$;
 
 comment on function justpg.queue_configure is

@@ -4,7 +4,7 @@ declare
   wanted constant text collate "C" := justpg._valid_name('queue', queue);
 begin
   update justpg._queues q set paused = false where q.queue = wanted and q.paused;
-  perform justpg._job_announce(array[wanted], null);
+  perform justpg._job_announce(array[wanted]);
 end $$;
 
 comment on function justpg.queue_resume is 'Lets a paused queue run again.';
