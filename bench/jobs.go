@@ -67,13 +67,21 @@ func drainRow(workers int) row {
 	}
 }
 
+// In the same program one client enqueues and works. Another program is a second client, with a pool of its own.
+const sameProgram, otherProgram = ", worker in the same program", ", worker in another program"
+
 func latencyRow(name string, gap time.Duration) row {
 	return row{
-		name: name, unit: "µs", targets: []target{{peer: "River", ratio: 0.5}},
+		name: name, unit: "µs",
+		targets: []target{{"justpg" + sameProgram, "River" + sameProgram, 0.5}, {"justpg" + otherProgram, "River" + otherProgram, 0.5}},
 		about: fmt.Sprintf("from calling enqueue to the handler's start, after %v idle, with default settings", gap),
 		setup: func(e *env) (sides []side) {
-			for _, q := range jobQueues(e, "justpg", "River") {
-				sides = append(sides, q.side(func() (float64, error) { return idleLatency(e, q, gap) }))
+			queues := jobQueues(e, "justpg", "River")
+			for _, where := range []string{sameProgram, otherProgram} {
+				for _, q := range queues {
+					s := q.side(func() (float64, error) { return idleLatency(e, q, gap, where) })
+					sides = append(sides, side{s.name + where, s.measure})
+				}
 			}
 			return sides
 		},
@@ -124,9 +132,15 @@ func sustain(e *env, q *jobQueue) (float64, error) {
 	return e.callsPerSecond(64, produce)
 }
 
-func idleLatency(e *env, q *jobQueue, gap time.Duration) (float64, error) {
+func idleLatency(e *env, q *jobQueue, gap time.Duration, where string) (float64, error) {
 	started := make(chan time.Time, 1)
-	defer q.work(0, func() { started <- time.Now() })()
+	worker := q
+	if where == otherProgram {
+		other := &env{ctx: e.ctx, config: e.config, servers: e.servers, url: e.database()}
+		defer other.close()
+		worker = jobQueues(other, q.name)[0]
+	}
+	defer worker.work(0, func() { started <- time.Now() })()
 	var delays []float64
 	for until := time.Now().Add(e.duration); len(delays) < 5 || time.Now().Before(until); {
 		time.Sleep(gap + rand.N(gap/4)) // Out of step with any poll.

@@ -110,6 +110,7 @@ func riverQueue(e *env) *jobQueue {
 	pool := e.pool(recipeConnections)
 	must(must(rivermigrate.New(riverpgxv5.New(pool), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})).
 		Migrate(e.ctx, rivermigrate.DirectionUp, nil))
+	// While a client works it also inserts, as justpg's does.
 	inserter := must(river.NewClient(riverpgxv5.New(pool), &river.Config{}))
 	return &jobQueue{
 		enqueue: func(ctx context.Context) error {
@@ -138,6 +139,7 @@ func riverQueue(e *env) *jobQueue {
 			}))
 			client := must(river.NewClient(riverpgxv5.New(pool), config))
 			check(client.Start(e.ctx))
+			inserter = client
 			return func() { check(client.Stop(e.ctx)) }
 		},
 		running: anyRow(e, pool, "select from river_job where state = 'running'"),

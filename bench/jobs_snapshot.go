@@ -8,8 +8,8 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// A buriedQueue is the SQL for one kind of queue: fill adds $1 jobs, finish takes $1 through, and take is what is timed.
-type buriedQueue struct{ name, clear, fill, finish, take string }
+// A buriedQueue is the SQL for one kind of queue: fill adds $1 jobs, finish takes $1 through, then runs once, and take is timed.
+type buriedQueue struct{ name, clear, fill, finish, then, take string }
 
 // The limits are never reached, so that the row times their bookkeeping.
 var buriedJustpg = []buriedQueue{
@@ -18,6 +18,7 @@ var buriedJustpg = []buriedQueue{
 	buriedJustpgQueue("justpg with a rate", ", rate => 1000000", 0),
 	buriedJustpgQueue("justpg with 10 groups", "", 10),
 	buriedJustpgQueue("justpg with limits on 10 groups", ", group_concurrency => 100000, group_rate => 1000000", 10),
+	buriedOrderedQueue(),
 }
 
 var buriedRecipe = buriedQueue{
@@ -58,6 +59,13 @@ func buriedJustpgQueue(name, limits string, groups int) buriedQueue {
 	}
 }
 
+// The limit comes after the bulk, whose leases would otherwise take ten jobs each. They leave the same dead rows.
+func buriedOrderedQueue() buriedQueue {
+	q := buriedJustpgQueue("justpg with 10 groups in order", "", 10)
+	q.then = "select justpg.queue_configure('q', group_concurrency => 1)"
+	return q
+}
+
 // side runs one connection's leases after 200,000 jobs have come and gone.
 func (q buriedQueue) side(e *env, name string, pinned bool) side {
 	return side{name, func() (float64, error) {
@@ -76,7 +84,7 @@ func (q buriedQueue) side(e *env, name string, pinned bool) side {
 			must(holder.Exec(e.ctx, "begin isolation level repeatable read; select 1"))
 		}
 		inBulk(q.finish, dead)
-		e.sql("vacuum analyze justpg._jobs, justpg._finished_jobs, recipe_jobs")
+		e.sql(q.then, "vacuum analyze justpg._jobs, justpg._finished_jobs, recipe_jobs")
 		return e.callsPerSecond(1, func(ctx context.Context, _ *rand.Rand) error {
 			return conn.QueryRow(ctx, q.take).Scan(new(int64))
 		})

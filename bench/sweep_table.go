@@ -203,6 +203,7 @@ var sweepTable = []feature{
 		{"job_enqueue_unique", "select job_enqueue('ready', @value, unique_key => @fresh)", "", func(c call) error {
 			return last(c.Jobs.Enqueue(c, "ready", someJSON, driver.JobUnique(c.fresh)))
 		}},
+		{"job_enqueue_and_lease", "select job_complete(id, token) from job_enqueue_and_lease('handed', @value) where token is not null", "", nil},
 		{"job_enqueue_many", "select job_enqueue_many('ready', @values::text[]::jsonb[])", "", nil},
 		{"job_complete", leasing("job_complete(id, token)"), "", leased(func(c call, job *driver.Job) error { return c.Jobs.Complete(c, job) })},
 		{"job_fail", leasing("job_fail(id, token, 'no')"), "", leased(func(c call, job *driver.Job) error { return c.Jobs.Fail(c, job, errMiss) })},

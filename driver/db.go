@@ -56,6 +56,7 @@ type core struct {
 	near          *nearCache // nil without WithNearCache
 	loads         loads
 	streamWaiters streamWaiters
+	workerQueues  sync.Map // a queue's name → *workerQueue, for hand-offs
 	lockWaiters   keylock.Set
 
 	// ctx ends at Close.

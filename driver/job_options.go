@@ -25,7 +25,18 @@ type jobOptions struct {
 	metadataJSON    *string
 }
 
+// noJobOptions is shared, and never changed.
+var noJobOptions = &jobOptions{}
+
+// mayWait says whether the job can be held up by more than its queue.
+func (o *jobOptions) mayWait() bool {
+	return !o.runAt.IsZero() || o.delay != 0 || o.uniqueKey != nil || o.groupKey != nil || o.dependsOn != nil
+}
+
 func (j Jobs) applyOptions(ctx context.Context, opts []JobOption) (*jobOptions, error) {
+	if len(opts) == 0 && j.core.jobMetadata == nil {
+		return noJobOptions, nil
+	}
 	o := &jobOptions{}
 	if j.core.jobMetadata != nil {
 		JobMetadata(j.core.jobMetadata(ctx))(o)

@@ -36,7 +36,7 @@ func (j Jobs) OpenBatch(ctx context.Context, queue string, payload any, opts ...
 	if err != nil {
 		return 0, err
 	}
-	if !o.runAt.IsZero() || o.delay != 0 || o.uniqueKey != nil || o.groupKey != nil || o.dependsOn != nil {
+	if o.mayWait() {
 		return 0, fmt.Errorf("%w: a batch takes no time, unique key, group or parents", ErrInvalid)
 	}
 	return queryOne[int64](ctx, j.scope, nil,

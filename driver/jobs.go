@@ -21,7 +21,7 @@ type NewJob struct {
 }
 
 var enqueuePlain = &operation[int64]{
-	one:  "select id from justpg.job_enqueue_many(array[$1::text], array[$2::text::jsonb]) id",
+	one:  "select justpg.job_enqueue($1::text, $2::text::jsonb)",
 	many: "select id from justpg.job_enqueue_many($1::text[], $2::jsonb[]) id",
 }
 
@@ -50,15 +50,19 @@ func (j Jobs) Enqueue(ctx context.Context, queue string, payload any, opts ...Jo
 	if err != nil {
 		return 0, err
 	}
-	if len(opts) == 0 && j.core.jobMetadata == nil {
-		return enqueuePlain.call(ctx, j.scope, queue, string(data))
-	}
 	o, err := j.applyOptions(ctx, opts)
 	if err != nil {
 		return 0, err
 	}
+	text := string(data)
+	if h := j.handOff(ctx, queue, text, o); h != nil {
+		return h.await()
+	}
+	if o == noJobOptions {
+		return enqueuePlain.call(ctx, j.scope, queue, text)
+	}
 	args := []any{
-		queue, string(data), nullIfZero(o.runAt), nullIfZero(o.delay), o.priority, o.maxAttempts,
+		queue, text, nullIfZero(o.runAt), nullIfZero(o.delay), o.priority, o.maxAttempts,
 		o.uniqueKey, o.groupKey, o.timeout, o.metadataJSON,
 	}
 	switch {

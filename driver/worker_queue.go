@@ -20,8 +20,12 @@ const (
 type workerQueue struct {
 	name    string
 	handler JobHandler
+	slots   int64
 	wake    signal
-	timer   *time.Timer
+	// handOffs has no buffer, so it takes one only while the queue waits for news.
+	handOffs chan *handOff
+	leasedAt atomic.Pointer[time.Time]
+	timer    *time.Timer
 	// recheckAt is in Unix nanoseconds, or zero. misses counts empty leases since the last news.
 	recheckAt, misses atomic.Int64
 
@@ -37,7 +41,6 @@ type workerQueue struct {
 	freed        signal
 
 	// Only the leasing goroutine uses these.
-	leasedAt  time.Time
 	freeAfter int64
 	mostAhead int64
 }
@@ -45,9 +48,10 @@ type workerQueue struct {
 func (s *shift) newQueue(name string) *workerQueue {
 	q := &workerQueue{
 		name: name, handler: s.handlers[name], wake: newSignal(), freed: newSignal(),
-		freeAfter: int64(s.config.Concurrency),
+		slots: int64(s.config.Concurrency), freeAfter: int64(s.config.Concurrency), handOffs: make(chan *handOff),
 	}
-	q.free.Store(q.freeAfter)
+	q.free.Store(q.slots)
+	q.leasedAt.Store(new(time.Time))
 	q.timer = time.AfterFunc(time.Hour, q.wake.raise)
 	q.giveBack = time.AfterFunc(time.Hour, func() { s.giveBackUnstarted(q) })
 	return q
@@ -56,17 +60,22 @@ func (s *shift) newQueue(name string) *workerQueue {
 // take leases a queue's jobs whenever it has news and a free slot.
 func (s *shift) take(q *workerQueue) {
 	defer func() {
+		s.jobs.core.workerQueues.CompareAndDelete(q.name, q)
 		q.timer.Stop()
 		q.giveBack.Stop()
 		s.giveBackUnstarted(q)
 	}()
 	for {
+		s.jobs.core.workerQueues.LoadOrStore(q.name, q)
 		select {
 		case <-q.wake:
+		case h := <-q.handOffs:
+			s.serveHandOff(q, h)
+			continue
 		case <-s.taking.Done():
 			return
 		}
-		for last := int64(1); s.awaitSlots(q, min(last, int64(s.config.Concurrency))); {
+		for last := int64(1); s.awaitSlots(q, min(last, q.slots)); {
 			select {
 			case <-q.wake: // This lease covers it.
 			default:
@@ -109,8 +118,8 @@ func (s *shift) awaitSlots(q *workerQueue, hoped int64) bool {
 func (s *shift) leaseCounts(q *workerQueue) (count, ahead int64) {
 	free := q.free.Load()
 	count, handled := min(free, maxLeaseCount), free-q.freeAfter
-	ahead = min(2*handled, handled*int64(leaseAheadBy)/max(int64(time.Since(q.leasedAt)), 1))
-	if ahead < int64(s.config.Concurrency) {
+	ahead = min(2*handled, handled*int64(leaseAheadBy)/max(int64(time.Since(*q.leasedAt.Load())), 1))
+	if ahead < q.slots {
 		return count, 0
 	}
 	return count, min(ahead, q.mostAhead, maxLeaseCount-count)
@@ -128,24 +137,37 @@ func mostAhead(jobs []*Job, count int64) int64 {
 }
 
 func (s *shift) lease(q *workerQueue, count, ahead int64) int64 {
-	s.changes.Add(1)
-	s.busy.Add(1)
-	defer s.busy.Add(-1)
 	// Stopping does not interrupt a lease, whose jobs would then stay taken until it expired.
-	ctx, cancel := context.WithTimeout(s.talking, max(s.config.Lease, 30*time.Second))
-	defer cancel()
+	ctx, end := s.beginLease(s.talking)
+	defer end()
 	jobs, err := s.jobs.leaseAhead(ctx, q.name, int(count), int(ahead), s.config.Lease)
 	if err != nil {
 		s.report("leasing", err)
 	}
-	q.leasedAt, q.freeAfter = time.Now(), q.free.Add(-int64(len(jobs)))
 	q.mostAhead = mostAhead(jobs, count)
+	s.admit(q, jobs)
+	return int64(len(jobs))
+}
 
+// beginLease bounds a lease's time, and counts it as work until end is called.
+func (s *shift) beginLease(parent context.Context) (ctx context.Context, end func()) {
+	s.changes.Add(1)
+	s.busy.Add(1)
+	ctx, cancel := context.WithTimeout(parent, max(s.config.Lease, 30*time.Second))
+	return ctx, func() {
+		cancel()
+		s.busy.Add(-1)
+	}
+}
+
+// admit takes charge of a lease's jobs.
+func (s *shift) admit(q *workerQueue, jobs []*Job) {
+	q.leasedAt.Store(new(time.Now()))
+	q.freeAfter = q.free.Add(-int64(len(jobs)))
 	s.busy.Add(int64(len(jobs)))
 	s.attempts.Add(len(jobs))
 	if q.freeAfter < 0 {
 		q.giveBack.Reset(giveBackAfter)
 	}
 	s.offer(q, s.leases.add(s.values, jobs))
-	return int64(len(jobs))
 }

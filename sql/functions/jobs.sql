@@ -43,7 +43,6 @@
 {{ template "functions/jobs/_job_run_reviews.sql" }}
 {{ template "functions/jobs/_job_row.sql" }}
 {{ template "functions/jobs/_job_rows.sql" }}
-{{ template "functions/jobs/_job_insert.sql" }}
 {{ template "functions/jobs/_job_insert_many.sql" }}
 {{ template "functions/jobs/_job_run_timers.sql" }}
 {{ template "functions/jobs/_job_start.sql" }}

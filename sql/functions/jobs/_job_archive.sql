@@ -8,6 +8,8 @@ declare
   now constant timestamptz := clock_timestamp();
   places jsonb;
   moved record;
+  queues text[] collate "C";
+  limited text[];
 begin
   -- Where each lease's result and error are. A join would cost the jobs that have neither.
   if results is not null or errors is not null then
@@ -32,27 +34,26 @@ begin
             (places ->> (g.id::text || ':' || case when tokens is null then 0 else g.token end::text))::integer end as place
           from gone g) g
   )
-  select coalesce(array_agg(g.id), '{}') as ids,
-    array_agg(g.queue) filter (where g.holds) as queues,
+  select coalesce(array_agg(g.id), '{}') as ids, array_agg(g.queue) as queues,
+    array_agg(g.queue) filter (where g.holds) as holding_queues,
     array_agg(g.group_key) filter (where g.holds) as group_keys,
     array_agg(case when g.state = 'running' then g.unique_key end) filter (where g.holds) as running_keys,
-    array_agg(g.id::text) filter (where g.state = 'running' and outcome = 'cancelled') as interrupted,
-    min(g.queue) as first_queue, max(g.queue) as last_queue
+    array_agg(g.id::text) filter (where g.state = 'running' and outcome = 'cancelled') as interrupted
   into moved
   from (select g.id, g.queue, g.group_key, g.unique_key, g.state, g.group_key <> '' or g.unique_key is not null as holds
         from gone g) g;
 
-  if moved.queues is not null then
-    perform justpg._job_stopped(moved.queues, moved.group_keys, moved.running_keys);
+  if moved.holding_queues is not null then
+    perform justpg._job_stopped(moved.holding_queues, moved.group_keys, moved.running_keys);
   end if;
   if moved.interrupted is not null then
     perform justpg._signal('justpg:job_cancelled', moved.interrupted);
   end if;
-  -- A freed slot is news only to a queue with a limit. One batch nearly always comes from one queue.
-  perform justpg._signal('justpg:jobs', array_agg(q.queue collate "default"))
-  from justpg._queues q
-  where q.queue between moved.first_queue and moved.last_queue and q.concurrency is not null
-    and (q.queue = moved.first_queue
-         or q.queue in (select f.queue from justpg._finished_jobs f where f.id = any(moved.ids)));
+  -- A freed slot is news only to a queue with a limit.
+  queues := justpg._distinct_queues(moved.queues);
+  limited := array(select q.queue from justpg._queues q where q.queue = any(queues) and q.concurrency is not null);
+  if limited <> '{}' then
+    perform justpg._signal('justpg:jobs', limited);
+  end if;
   return moved.ids;
 end $$;

@@ -3,9 +3,9 @@
 create or replace function justpg._queue_mark(queue text)
 returns boolean language plpgsql as $$
 declare
-  setting constant text := concat('justpg.queue_mark_', hashtext(queue collate "C") & 4095);
+  setting constant text := 'justpg.queue_mark_' || (hashtext(queue collate "C") & 4095)::text;
   -- The table's oid tells a schema that was installed anew.
-  mark constant text := concat_ws(' ', 'justpg._queue_marks'::regclass::oid, floor(date_part('epoch', clock_timestamp()) / 86400), queue);
+  mark constant text := concat_ws(' ', 'justpg._queue_marks'::regclass::oid, date_part('epoch', clock_timestamp())::bigint / 86400, queue);
 begin
   if current_setting(setting, true) = mark collate "C" then
     return false;

@@ -64,6 +64,7 @@ create or replace function justpg.job_enqueue(
   batch bigint default null, on_parent_failure text default null, metadata jsonb default null
 ) returns bigint language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
+  now constant timestamptz := clock_timestamp();
   id bigint;
   done boolean;
 begin
@@ -71,7 +72,18 @@ begin
     return justpg.job_enqueue_many(array[queue], array[payload], array[run_at], array[priority], array[max_attempts],
       array[unique_key], array[group_key], array[timeout], array[metadata], depends_on, debounce, batch, on_parent_failure);
   end if;
-  id := justpg._job_insert(queue collate "C", payload, run_at, priority, max_attempts, group_key collate "C", timeout, metadata);
+
+  id := nextval('justpg._job_ids');
+  if num_nonnulls(run_at, nullif(priority, 0), nullif(max_attempts, 25), group_key, timeout, metadata) = 0 then
+    insert into justpg._jobs select * from justpg._job_row(id, now, queue, payload);
+  else
+    insert into justpg._jobs
+    select * from justpg._job_row(id, now, queue, payload, run_at, priority, max_attempts, group_key, timeout, metadata);
+    if group_key is not null and justpg._job_due_at(run_at, now) is null then
+      done := justpg._job_line_up(array[queue], array[group_key], id);
+    end if;
+  end if;
+  done := justpg._queue_mark(queue);
   done := justpg._signal('justpg:jobs', array[queue collate "C"]);
   return id;
 end $$;

@@ -2,24 +2,40 @@ create or replace function justpg.job_enqueue_and_lease(
   queue text, inout payload jsonb, lease interval default '30 seconds', priority integer default 0,
   inout max_attempts integer default 25, timeout interval default null, metadata jsonb default null,
   out id bigint, out token bigint
-) language plpgsql security definer set search_path = pg_catalog, pg_temp
-set enable_bitmapscan = off set enable_sort = off as $$
+) language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_bitmapscan = off as $$
 #variable_conflict use_variable
 declare
-  wanted constant text collate "C" := justpg._valid_name('queue', queue);
-  idle boolean;
+  wanted constant text collate "C" := queue;
+  now constant timestamptz := clock_timestamp();
+  scan constant justpg._job_cursor := justpg._job_cursor_open(concat(e'idle\n', wanted), false);
+  leased record;
+  done boolean;
 begin
   lease := justpg._valid_duration('lease', lease);
-  idle := not exists (select from justpg._queues q
+  -- Where dead index entries would make the look slow, the queue counts as busy.
+  if scan.at is null then
+    -- The row is as _job_start would leave it: after an idle time, a second statement costs a third more.
+    id := nextval('justpg._job_ids');
+    insert into justpg._jobs as j (id, token, state, attempt, started_at, due_at, ahead, run_at, created_at, timeout, rank,
+      max_attempts, needs_success, queue, group_key, payload, metadata)
+    select id, nextval('justpg._job_tokens'), 'running', 1, now, now + least(lease, r.timeout), false, now, now, r.timeout,
+      r.rank, r.max_attempts, r.needs_success, r.queue, r.group_key, r.payload, r.metadata
+    from justpg._job_row(id, now, wanted, payload, null, priority, max_attempts, null, timeout, metadata) r
+    where not exists (select from justpg._queues q
                       where q.queue = wanted and (q.paused or q.concurrency is not null or q.rate is not null))
-    and justpg._job_timers(wanted, clock_timestamp(), true) is null
-    and (justpg._job_pick(wanted, '', 0, null)).places = '{}';
-  id := justpg._job_insert(wanted, payload, null, priority, max_attempts, null, timeout, metadata);
-  if idle then
-    select j.token, j.max_attempts into token, max_attempts
-    from justpg._job_start(array(select j.ctid from justpg._jobs j where j.id = id), lease) j;
+      and not exists (select from justpg._jobs j where j.queue = wanted and j.due_at is null)
+      and not exists (select from justpg._jobs j
+                      where j.queue = wanted and j.state = any('{scheduled,waiting,running}') and j.due_at <= now)
+    returning j.token, j.max_attempts into leased;
+    token := leased.token;
+    done := justpg._job_cursor_save(scan, 20, null, now, null);
+  end if;
+
+  if token is null then
+    id := justpg.job_enqueue(wanted, payload, null, priority, max_attempts, timeout => timeout, metadata => metadata);
   else
-    perform justpg._job_announce(array[wanted]);
+    max_attempts := leased.max_attempts;
+    done := justpg._queue_mark(wanted);
   end if;
 end $$;
 
