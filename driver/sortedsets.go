@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"time"
+
+	"github.com/jackc/pgx/v5/pgtype"
 )
 
 // SortedSets holds members in order of their scores, and of their bytes where scores are equal.
@@ -19,7 +21,7 @@ type ScoredMember struct {
 	Score  float64
 }
 
-func scoredColumns(m *ScoredMember) []any { return []any{&m.Member, &m.Score} }
+var scoredMembers = eachRow(func(m *ScoredMember) []any { return []any{&m.Member, &m.Score} })
 
 // An Order is the direction in which a sorted set is read.
 type Order bool
@@ -31,31 +33,35 @@ const (
 )
 
 var (
-	sortedSetAdd = &operation[bool]{
-		one:    "select justpg.sorted_set_add($1::text, $2::text, $3::float8, $4::integer)",
-		many:   inKeyOrder("justpg.sorted_set_add"),
-		locks:  firstArgument,
-		serial: true,
-	}
-	sortedSetIncr = &operation[float64]{
-		one:    "select justpg.sorted_set_incr($1::text, $2::text, $3::float8, $4::integer)",
-		many:   inKeyOrder("justpg.sorted_set_incr"),
-		locks:  firstArgument,
-		serial: true,
-	}
-	sortedSetScore = &operation[*float64]{
-		one:        "select justpg.sorted_set_score($1::text, $2::text, $3::integer)",
-		many:       "select justpg.sorted_set_score(key, member, db) from unnest($1::text[], $2::text[], $3::integer[]) calls(key, member, db)",
-		idempotent: true,
-	}
+	sortedSetAdd     = keyWrite[bool]("select justpg.sorted_set_add($1::text, $2::text, $3::float8, $4::integer)", nil)
+	sortedSetAddMany = keyWrite[int]("select justpg.sorted_set_add_many($1::text, $2::text[], $3::float8[], $4::integer)", nil)
+	sortedSetIncr    = keyWrite[float64]("select justpg.sorted_set_incr($1::text, $2::text, $3::float8, $4::integer)", nil)
+	sortedSetRemove  = keyWrite[bool]("select justpg.sorted_set_remove($1::text, $2::text, $3::integer)", nil)
+	sortedSetPop     = keyWrite("select * from justpg.sorted_set_pop($1::text, $2::bigint, $3::boolean, $4::integer)", scoredMembers)
+	keyExpire        = keyWrite[bool]("select justpg.key_expire($1::text, $2::interval, $3::integer)", nil)
+	keyDelete        = keyWrite[bool]("select justpg.key_delete($1::text, $2::integer)", nil)
+
+	sortedSetRemoveByScore = keyWrite[int]("select justpg.sorted_set_remove_by_score($1::text, $2::float8, $3::float8, $4::integer)", nil)
+
+	sortedSetScore = keyRead[*float64]("select justpg.sorted_set_score($1::text, $2::text, $3::integer)", nil)
+	sortedSetRank  = keyRead[*int]("select justpg.sorted_set_rank($1::text, $2::text, $3::boolean, $4::integer)", nil)
+	sortedSetCount = keyRead[int]("select justpg.sorted_set_count($1::text, $2::float8, $3::float8, $4::integer)", nil)
+	keyExpiresAt   = keyRead[pgtype.Timestamptz]("select justpg.key_expires_at($1::text, $2::integer)", nil)
+	sortedSetTop   = keyRead("select * from justpg.sorted_set_top($1::text, $2::bigint, $3::integer)", scoredMembers)
+	sortedSetRange = keyRead("select * from justpg.sorted_set_range($1::text, $2::bigint, $3::bigint, $4::boolean, $5::integer)", scoredMembers)
+
+	sortedSetRangeByScore = keyRead(
+		"select * from justpg.sorted_set_range_by_score($1::text, $2::float8, $3::float8, $4::bigint, $5::bigint, $6::boolean, $7::integer)",
+		scoredMembers)
 )
 
-// inKeyOrder makes the calls in the order that cannot deadlock, and returns their results in the order given.
-func inKeyOrder(function string) string {
-	return `select result from (
-		select ` + function + `(key, member, score, db) as result, n
-		from (select * from unnest($1::text[], $2::text[], $3::float8[], $4::integer[]) with ordinality calls(key, member, score, db, n)
-		      order by key collate "C", db, n) sorted) done order by n`
+func keyRead[Out any](sql string, cols columns[Out]) *operation[Out] {
+	return &operation[Out]{one: sql, columns: cols, idempotent: true}
+}
+
+// keyWrite is serial, since a sorted set is one row to lock and most programs have few.
+func keyWrite[Out any](sql string, cols columns[Out]) *operation[Out] {
+	return &operation[Out]{one: sql, columns: cols, locks: firstArgument, serial: true}
 }
 
 // InDB returns the sorted sets of another database: up to [MaxDB], or [CacheDB].
@@ -72,7 +78,7 @@ func (z SortedSets) AddMany(ctx context.Context, key string, members ...ScoredMe
 	for i, m := range members {
 		names[i], scores[i] = m.Member, m.Score
 	}
-	return queryOne[int](ctx, z.scope, nil, "select justpg.sorted_set_add_many($1::text, $2::text[], $3::float8[], $4::integer)", key, names, scores, z.db)
+	return sortedSetAddMany.call(ctx, z.scope, key, names, scores, z.db)
 }
 
 // Incr adds delta to a member's score and returns the sum. A missing member counts from 0.
@@ -91,7 +97,7 @@ func (z SortedSets) Score(ctx context.Context, key, member string) (score float6
 
 // Rank returns how many members come before member. Its time grows with the answer.
 func (z SortedSets) Rank(ctx context.Context, key, member string, order Order) (rank int, found bool, err error) {
-	result, err := queryOne[*int](ctx, z.scope, nil, "select justpg.sorted_set_rank($1::text, $2::text, $3::boolean, $4::integer)", key, member, bool(order), z.db)
+	result, err := sortedSetRank.call(ctx, z.scope, key, member, bool(order), z.db)
 	if result == nil {
 		return 0, false, err
 	}
@@ -100,21 +106,18 @@ func (z SortedSets) Rank(ctx context.Context, key, member string, order Order) (
 
 // Top returns the count members with the highest scores, highest first.
 func (z SortedSets) Top(ctx context.Context, key string, count int) ([]ScoredMember, error) {
-	return queryAll(ctx, z.scope, scoredColumns, "select * from justpg.sorted_set_top($1::text, $2::bigint, $3::integer)", key, count, z.db)
+	return sortedSetTop.call(ctx, z.scope, key, count, z.db)
 }
 
 // Range returns the members from rank start to rank stop, both included. 0 is the first and -1 the last.
 func (z SortedSets) Range(ctx context.Context, key string, start, stop int, order Order) ([]ScoredMember, error) {
-	return queryAll(ctx, z.scope, scoredColumns, "select * from justpg.sorted_set_range($1::text, $2::bigint, $3::bigint, $4::boolean, $5::integer)",
-		key, start, stop, bool(order), z.db)
+	return sortedSetRange.call(ctx, z.scope, key, start, stop, bool(order), z.db)
 }
 
 // RangeByScore returns the members with scores from low to high: at most count of them, after the first skip.
 // A count of 0 gives them all.
 func (z SortedSets) RangeByScore(ctx context.Context, key string, low, high float64, count, skip int, order Order) ([]ScoredMember, error) {
-	return queryAll(ctx, z.scope, scoredColumns,
-		"select * from justpg.sorted_set_range_by_score($1::text, $2::float8, $3::float8, $4::bigint, $5::bigint, $6::boolean, $7::integer)",
-		key, low, high, nullIfZero(count), skip, bool(order), z.db)
+	return sortedSetRangeByScore.call(ctx, z.scope, key, low, high, nullIfZero(count), skip, bool(order), z.db)
 }
 
 // Len returns how many members there are, without counting them.
@@ -124,31 +127,36 @@ func (z SortedSets) Len(ctx context.Context, key string) (int, error) {
 
 // Count returns how many members have scores from low to high.
 func (z SortedSets) Count(ctx context.Context, key string, low, high float64) (int, error) {
-	return queryOne[int](ctx, z.scope, nil, "select justpg.sorted_set_count($1::text, $2::float8, $3::float8, $4::integer)", key, low, high, z.db)
+	return sortedSetCount.call(ctx, z.scope, key, low, high, z.db)
 }
 
 // Pop removes and returns the first count members.
 func (z SortedSets) Pop(ctx context.Context, key string, count int, order Order) ([]ScoredMember, error) {
-	return queryAll(ctx, z.scope, scoredColumns, "select * from justpg.sorted_set_pop($1::text, $2::bigint, $3::boolean, $4::integer)",
-		key, count, bool(order), z.db)
+	return sortedSetPop.call(ctx, z.scope, key, count, bool(order), z.db)
 }
 
 // Remove removes member, and says whether it was there.
 func (z SortedSets) Remove(ctx context.Context, key, member string) (bool, error) {
-	return queryOne[bool](ctx, z.scope, nil, "select justpg.sorted_set_remove($1::text, $2::text, $3::integer)", key, member, z.db)
+	return sortedSetRemove.call(ctx, z.scope, key, member, z.db)
 }
 
 // RemoveByScore removes the members with scores from low to high, and returns how many.
 func (z SortedSets) RemoveByScore(ctx context.Context, key string, low, high float64) (int, error) {
-	return queryOne[int](ctx, z.scope, nil, "select justpg.sorted_set_remove_by_score($1::text, $2::float8, $3::float8, $4::integer)", key, low, high, z.db)
+	return sortedSetRemoveByScore.call(ctx, z.scope, key, low, high, z.db)
 }
 
 // Expire makes key expire after ttl, or never with [NoExpiry], and says whether the key was there.
 func (z SortedSets) Expire(ctx context.Context, key string, ttl time.Duration) (bool, error) {
-	return queryOne[bool](ctx, z.scope, nil, "select justpg.key_expire($1::text, $2::interval, $3::integer)", key, nullIfZero(ttl), z.db)
+	return keyExpire.call(ctx, z.scope, key, nullIfZero(ttl), z.db)
+}
+
+// ExpiresAt returns when key expires by the server's clock, or the zero time if it never does.
+func (z SortedSets) ExpiresAt(ctx context.Context, key string) (at time.Time, found bool, err error) {
+	expiry, err := keyExpiresAt.call(ctx, z.scope, key, z.db)
+	return expiry.Time, expiry.Valid, err
 }
 
 // Delete removes key, whatever it holds, and says whether it was there.
 func (z SortedSets) Delete(ctx context.Context, key string) (bool, error) {
-	return queryOne[bool](ctx, z.scope, nil, "select justpg.key_delete($1::text, $2::integer)", key, z.db)
+	return keyDelete.call(ctx, z.scope, key, z.db)
 }

@@ -3,6 +3,7 @@ package redis
 import (
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -35,8 +36,10 @@ func TestSortedSetsFromGo(t *testing.T) {
 	testdb.Equal(t, testdb.Must(z.Remove(ctx, "z", "c"))(t), true)
 	testdb.Equal(t, testdb.Must(z.RemoveByScore(ctx, "z", 2, 9))(t), 1)
 	testdb.Equal(t, testdb.Must(z.Expire(ctx, "z", time.Hour))(t), true)
+	at, found, err := z.ExpiresAt(ctx, "z")
+	testdb.Equal(t, []any{time.Until(at).Round(time.Hour), found, err}, []any{time.Hour, true, nil})
 	testdb.Equal(t, testdb.Must(z.Delete(ctx, "z"))(t), true)
-	_, found, err := z.Score(ctx, "z", "a")
+	_, found, err = z.Score(ctx, "z", "a")
 	testdb.Equal(t, []any{found, err}, []any{false, nil})
 
 	// Merged calls each get their own answer, and a bad one fails alone.
@@ -54,7 +57,14 @@ func TestSortedSetsFromGo(t *testing.T) {
 			if total != float64(i) || score != total {
 				t.Errorf("caller %d got %v and %v", i, total, score)
 			}
-			return errors.Join(incrErr, scoreErr)
+			own, want := "own "+member, members{{Member: `"a", b`, Score: math.Inf(-1)}, {Member: member, Score: 0.1}}[:i%3]
+			added, addErr := z.AddMany(ctx, own, want...)
+			listed, rangeErr := z.Range(ctx, own, 0, -1, driver.LowestFirst)
+			popped, popErr := z.Pop(ctx, own, 5, driver.LowestFirst)
+			if added != len(want) || !slices.Equal(listed, want) || !slices.Equal(popped, want) {
+				t.Errorf("caller %d added %d, listed %v and popped %v", i, added, listed, popped)
+			}
+			return errors.Join(incrErr, scoreErr, addErr, rangeErr, popErr)
 		})
 	}
 	testdb.Check(t, callers.Wait())
