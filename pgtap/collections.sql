@@ -51,6 +51,11 @@ select throws_ok($$select justpg.list_pop('l', 'up')$$, '22023', 'justpg: side m
 select throws_ok($$select justpg.key_get(repeat('k', 2049))$$, '54000');
 select throws_ok($$select justpg.key_get('claim', db => -2)$$, '22023', 'justpg: db must be between -1 and 15');
 
+select is(justpg.key_incr('n', ttl => '1 hour') + justpg.key_incr('n', ttl => '1 day'), 3::bigint, 'key_incr');
+select ok(justpg.key_expires_at('n') < now() + '2 hours', 'gives its ttl only to a new key');
+select justpg.list_push_many('n2', '{a,a,b,a}');
+select is(array[justpg.list_remove('n2', 'a', 0), justpg.list_remove('n2', 'a')], '{0,3}', 'list_remove takes all unless given a count');
+select justpg.key_delete('n2');
 select is(justpg.key_size('z'), 5::bigint, 'key_size');
 select justpg.key_expire('z', '1 millisecond'), pg_sleep(0.01);
 select is(justpg.key_size('z'), 0::bigint, 'a collection expires');

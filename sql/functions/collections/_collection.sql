@@ -5,9 +5,8 @@ declare
   c justpg._collection := row(db, key, null, 0, 0, 1, 0);
 begin
   if entry.kind = kind then
-    {{ template "functions/collections/on_partition.sql" `
-      select t.id, t.writes, t.size, t.head, t.tail into c.id, c.writes, c.size, c.head, c.tail
-      from justpg._collections t where t.id = entry.collection order by t.epoch desc limit 1` }};
+    select t.id, t.writes, t.size, t.head, t.tail into c.id, c.writes, c.size, c.head, c.tail
+    from justpg._collections t where t.id = entry.collection and t.db = c.db order by t.epoch desc limit 1;
   elsif entry.kind is not null then
     perform justpg._refuse_kind(entry.kind, kind);
   end if;
@@ -32,8 +31,7 @@ begin
     on conflict do nothing
     returning collection into c.id;
     if found then
-      {{ template "functions/collections/on_partition.sql" `
-        insert into justpg._collections (id, db) values (c.id, db)` }};
+      insert into justpg._collections (id, db) values (c.id, db);
       return c;
     end if;
   end loop;
@@ -42,9 +40,8 @@ begin
     perform justpg._refuse_kind(entry.kind, kind);
   end if;
   -- The key's lock is enough, but this one makes a snapshot that is out of date fail as it should.
-  {{ template "functions/collections/on_partition.sql" `
-    select t.id, t.writes, t.size, t.head, t.tail into c.id, c.writes, c.size, c.head, c.tail
-    from justpg._collections t where t.id = entry.collection order by t.epoch desc limit 1 for update` }};
+  select t.id, t.writes, t.size, t.head, t.tail into c.id, c.writes, c.size, c.head, c.tail
+  from justpg._collections t where t.id = entry.collection and t.db = c.db order by t.epoch desc limit 1 for update;
   return c;
 end $$;
 
@@ -55,10 +52,9 @@ begin
   if c.size = 0 then
     delete from justpg._keyspace k where k.key = c.key and k.db = c.db;
   else
-    {{ template "functions/collections/on_partition.sql" `
-      update justpg._collections t
-      set epoch = (c.writes + 1) / 32, writes = c.writes + 1, size = c.size, head = c.head, tail = c.tail
-      where t.id = c.id and t.epoch = c.writes / 32` }};
+    update justpg._collections t
+    set epoch = (c.writes + 1) / 32, writes = c.writes + 1, size = c.size, head = c.head, tail = c.tail
+    where t.id = c.id and t.epoch = c.writes / 32 and t.db = c.db;
   end if;
   return true;
 end $$;

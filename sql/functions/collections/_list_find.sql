@@ -3,22 +3,20 @@ create or replace function justpg._list_find(c justpg._collection, wanted bytea,
 returns bigint[] language plpgsql stable set enable_sort = off set enable_bitmapscan = off as $$
 begin
   if backwards then
-    {{ template "functions/collections/on_partition.sql" `
-      return array(select m.place from justpg._members m
-                   where m.collection = c.id and m.place between c.head and c.tail and m.value = wanted
-                   order by m.place desc limit take)` }};
-  end if;
-  {{ template "functions/collections/on_partition.sql" `
     return array(select m.place from justpg._members m
-                 where m.collection = c.id and m.place between c.head and c.tail and m.value = wanted
-                 order by m.place limit take)` }};
+                 where m.collection = c.id and m.place between c.head and c.tail and m.db = c.db and m.value = wanted
+                 order by m.place desc limit take);
+  end if;
+  return array(select m.place from justpg._members m
+               where m.collection = c.id and m.place between c.head and c.tail and m.db = c.db and m.value = wanted
+               order by m.place limit take);
 end $$;
 
--- Removes count matches from the head, -count from the tail, or with 0 all of them.
+-- Removes count matches from the head, -count from the tail, or with NULL all of them.
 create or replace function justpg._list_remove(db smallint, key bytea, wanted bytea, count bigint)
 returns bigint language plpgsql as $$
 declare
   c constant justpg._collection := justpg._collection_lock(db, key, 'l', false);
 begin
-  return justpg._members_delete(c, justpg._list_find(c, wanted, nullif(abs(greatest(count, -c.size)), 0), count < 0));
+  return justpg._members_delete(c, justpg._list_find(c, wanted, abs(greatest(coalesce(count, c.size), -c.size)), count < 0));
 end $$;

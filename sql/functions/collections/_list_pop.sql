@@ -14,13 +14,11 @@ begin
   if take = 1 and c.tail - c.head + 1 = c.size then
     low := case when at_tail then c.tail else c.head end;
     high := low;
-    {{ template "functions/collections/on_partition.sql" `
-      delete from justpg._members m where m.collection = c.id and m.place = low returning array[m.value] into contents` }};
+    delete from justpg._members m where m.collection = c.id and m.place = low and m.db = c.db returning array[m.value] into contents;
   else
     select array_agg(m.value), min(m.place), max(m.place) into contents, low, high
     from justpg._members_in_order(c, 0, take, at_tail) m;
-    {{ template "functions/collections/on_partition.sql" `
-      delete from justpg._members m where m.collection = c.id and m.place between low and high` }};
+    delete from justpg._members m where m.collection = c.id and m.place between low and high and m.db = c.db;
   end if;
   if at_tail then
     c.tail := low - 1;

@@ -11,10 +11,9 @@ declare
   pushed constant integer := cardinality(contents);
   done boolean;
 begin
-  {{ template "functions/collections/on_partition.sql" `
-    insert into justpg._members (collection, place, db, value)
-    select c.id, case when at_tail then c.tail + n else c.head - n end, c.db, justpg._valid_value('value', content)
-    from (select unnest(contents), generate_series(1, pushed)) given(content, n)` }};
+  insert into justpg._members (collection, place, db, value)
+  select c.id, case when at_tail then c.tail + n else c.head - n end, c.db, justpg._valid_value('value', content)
+  from (select unnest(contents), generate_series(1, pushed)) given(content, n);
   if c.size = 0 then
     done := justpg._list_appeared(c.key);
   end if;

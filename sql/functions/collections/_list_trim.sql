@@ -13,10 +13,8 @@ begin
   elsif kept > 0 and removed > 0 then
     low := justpg._list_place(c, skip);
     high := justpg._list_place(c, skip + kept - 1);
-    {{ template "functions/collections/on_partition.sql" `
-      delete from justpg._members m where m.collection = c.id and m.place between c.head and low - 1` }};
-    {{ template "functions/collections/on_partition.sql" `
-      delete from justpg._members m where m.collection = c.id and m.place between high + 1 and c.tail` }};
+    delete from justpg._members m where m.collection = c.id and m.place between c.head and low - 1 and m.db = c.db;
+    delete from justpg._members m where m.collection = c.id and m.place between high + 1 and c.tail and m.db = c.db;
     c.head := low;
     c.tail := high;
   end if;

@@ -15,8 +15,7 @@ declare
   wanted constant bytea := justpg._member_label(c.id, justpg._valid_value('member', name));
   member justpg._members;
 begin
-  {{ template "functions/collections/on_partition.sql" `
-    select * into member from justpg._members m where m.label = wanted` }};
+  select * into member from justpg._members m where m.label = wanted and m.db = c.db;
   return member;
 end $$;
 

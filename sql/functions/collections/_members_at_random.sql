@@ -9,13 +9,12 @@ declare
   names bytea[];
 begin
   if guesses < c.size then
-    {{ template "functions/collections/on_partition.sql" `
-      select array_agg(hit.place), array_agg(hit.name) into places, names
-      from (select m.place, justpg._member_name(m.label, m.long_name) as name
-            from (select guess from (select distinct c.head + floor(random() * span)::bigint as guess
-                                     from generate_series(1, guesses::bigint)) g order by random()) g,
-                 lateral (select * from justpg._members m where m.collection = c.id and m.place = g.guess limit 1) m
-            limit take) hit` }};
+    select array_agg(hit.place), array_agg(hit.name) into places, names
+    from (select m.place, justpg._member_name(m.label, m.long_name) as name
+          from (select guess from (select distinct c.head + floor(random() * span)::bigint as guess
+                                   from generate_series(1, guesses::bigint)) g order by random()) g,
+               lateral (select * from justpg._members m where m.collection = c.id and m.place = g.guess and m.db = c.db limit 1) m
+          limit take) hit;
   end if;
   if cardinality(places) = take then
     return query select unnest(places), unnest(names);

@@ -8,8 +8,7 @@ declare
 begin
   -- One at a time: for a list of places, a plan made on an empty table may read the whole collection.
   foreach doomed in array coalesce(places, '{}') loop
-    {{ template "functions/collections/on_partition.sql" `
-      delete from justpg._members m where m.collection = c.id and m.place = doomed` }};
+    delete from justpg._members m where m.collection = c.id and m.place = doomed and m.db = c.db;
     removed := removed + found::integer;
   end loop;
   if removed > 0 then

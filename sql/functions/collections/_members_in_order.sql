@@ -19,16 +19,14 @@ declare
   jump constant bigint := case when c.tail - c.head + 1 = c.size then skip else 0 end;
 begin
   if backwards then
-    {{ template "functions/collections/on_partition.sql" `
-      return query
-        select m.place, justpg._member_name(m.label, m.long_name), m.value, m.score from justpg._members m
-        where m.collection = c.id and m.place between c.head and c.tail - jump
-        order by m.place desc offset skip - jump limit take` }};
+    return query
+      select m.place, justpg._member_name(m.label, m.long_name), m.value, m.score from justpg._members m
+      where m.collection = c.id and m.place between c.head and c.tail - jump and m.db = c.db
+      order by m.place desc offset skip - jump limit take;
   else
-    {{ template "functions/collections/on_partition.sql" `
-      return query
-        select m.place, justpg._member_name(m.label, m.long_name), m.value, m.score from justpg._members m
-        where m.collection = c.id and m.place between c.head + jump and c.tail
-        order by m.place offset skip - jump limit take` }};
+    return query
+      select m.place, justpg._member_name(m.label, m.long_name), m.value, m.score from justpg._members m
+      where m.collection = c.id and m.place between c.head + jump and c.tail and m.db = c.db
+      order by m.place offset skip - jump limit take;
   end if;
 end $$;

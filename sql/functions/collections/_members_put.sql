@@ -14,20 +14,17 @@ begin
     n := n + 1;
     wanted := justpg._member_label(c.id, justpg._valid_value('member', name));
     if contents is null and scores is null then
-      {{ template "functions/collections/on_partition.sql" `
-        perform from justpg._members m where m.label = wanted` }};
+      perform from justpg._members m where m.label = wanted and m.db = c.db;
     else
       content := case when contents is not null then justpg._valid_value('value', contents[n]) end;
-      {{ template "functions/collections/on_partition.sql" `
-        update justpg._members m set value = content, score = scores[n] where m.label = wanted` }};
+      update justpg._members m set value = content, score = scores[n] where m.label = wanted and m.db = c.db;
       changed := true;
     end if;
     if not found then
       added := added + 1;
-      {{ template "functions/collections/on_partition.sql" `
-        insert into justpg._members (collection, place, ranking, score, db, label, long_name, value)
-        values (c.id, c.tail + added, case when scores is not null then c.id end, scores[n], c.db, wanted,
-                case when length(name) > 512 then name end, content)` }};
+      insert into justpg._members (collection, place, ranking, score, db, label, long_name, value)
+      values (c.id, c.tail + added, case when scores is not null then c.id end, scores[n], c.db, wanted,
+              case when length(name) > 512 then name end, content);
     end if;
   end loop;
 

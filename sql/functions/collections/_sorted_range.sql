@@ -5,35 +5,27 @@ returns justpg._score_range language sql immutable as $$
   select row(low, case when low_open then E'\\xff' else '' end::bytea, high, case when high_open then '' else E'\\xff' end::bytea)::justpg._score_range
 $$;
 
-create or replace function justpg._is_in_range(ranking bigint, score double precision, label bytea, c justpg._collection, r justpg._score_range)
-returns boolean language sql immutable as $$
-  select ranking = c.id and (score, label) >= (r.low, r.low_label) and (score, label) < (r.high, r.high_label)
-$$;
-
 create or replace function justpg._sorted_range(c justpg._collection, r justpg._score_range, skip bigint, take bigint, backwards boolean)
 returns table (place bigint, name bytea, score double precision)
 language plpgsql stable set enable_sort = off set enable_bitmapscan = off as $$
 begin
   if backwards then
-    {{ template "functions/collections/on_partition.sql" `
-      return query
-        select m.place, justpg._member_name(m.label, m.long_name), m.score from justpg._members m
-        where justpg._is_in_range(m.ranking, m.score, m.label, c, r)
-        order by m.score desc, m.label desc offset skip limit take` }};
+    return query
+      select m.place, justpg._member_name(m.label, m.long_name), m.score from justpg._members m
+      where {{ template "functions/collections/in_score_range.sql" }}
+      order by m.score desc, m.label desc offset skip limit take;
   else
-    {{ template "functions/collections/on_partition.sql" `
-      return query
-        select m.place, justpg._member_name(m.label, m.long_name), m.score from justpg._members m
-        where justpg._is_in_range(m.ranking, m.score, m.label, c, r)
-        order by m.score, m.label offset skip limit take` }};
+    return query
+      select m.place, justpg._member_name(m.label, m.long_name), m.score from justpg._members m
+      where {{ template "functions/collections/in_score_range.sql" }}
+      order by m.score, m.label offset skip limit take;
   end if;
 end $$;
 
 create or replace function justpg._sorted_count(c justpg._collection, r justpg._score_range)
 returns bigint language plpgsql stable set enable_bitmapscan = off as $$
 begin
-  {{ template "functions/collections/on_partition.sql" `
-    return (select count(*) from justpg._members m where justpg._is_in_range(m.ranking, m.score, m.label, c, r))` }};
+  return (select count(*) from justpg._members m where {{ template "functions/collections/in_score_range.sql" }});
 end $$;
 
 -- Reads from the nearer end.

@@ -11,10 +11,11 @@ begin
                           array[justpg._expiry(clock_timestamp(), ttl)]);
 end $$;
 
-create or replace function justpg.key_incr(key text, delta bigint default 1, db integer default 0)
+create or replace function justpg.key_incr(key text, delta bigint default 1, ttl interval default null, db integer default 0)
 returns bigint language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 begin
-  return justpg._key_incr(justpg._valid_db(db), justpg._key_bytes(key), justpg._required('delta', delta), 'infinity');
+  return justpg._key_incr(justpg._valid_db(db), justpg._key_bytes(key), justpg._required('delta', delta),
+                          justpg._expiry(clock_timestamp(), ttl));
 end $$;
 
 create or replace function justpg.key_type(key text, db integer default 0)
@@ -51,7 +52,7 @@ end $$;
 
 comment on function justpg.key_get is 'The string at key, or NULL. db is a durable database from 0 to 15, or -1 for the cache.';
 comment on function justpg.key_set is 'Stores a string at key, in place of whatever it held. A NULL ttl never expires.';
-comment on function justpg.key_incr is 'Adds delta to the integer at key and returns the sum. A missing key counts from 0.';
+comment on function justpg.key_incr is 'Adds delta to the integer at key and returns the sum. A missing key counts from 0 and gets ttl; a present one keeps its expiry.';
 comment on function justpg.key_type is 'string, hash, list, set or zset; NULL if key is missing.';
 comment on function justpg.key_size is 'How many members the collection at key has, or bytes the string; 0 if key is missing.';
 comment on function justpg.key_delete is 'Removes key, in the same time whatever its size, and says whether it was there.';

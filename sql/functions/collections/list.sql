@@ -53,10 +53,10 @@ begin
   return justpg._list_trim(justpg._valid_db(db), justpg._key_bytes(key), justpg._required('start', start), justpg._required('stop', stop));
 end $$;
 
-create or replace function justpg.list_remove(key text, value text, count bigint default 0, db integer default 0)
+create or replace function justpg.list_remove(key text, value text, count bigint default null, db integer default 0)
 returns bigint language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 begin
-  return justpg._list_remove(justpg._valid_db(db), justpg._key_bytes(key), justpg._as_bytes('value', value), justpg._required('count', count));
+  return justpg._list_remove(justpg._valid_db(db), justpg._key_bytes(key), justpg._as_bytes('value', value), count);
 end $$;
 
 comment on function justpg.list_push is 'Adds value at the left or right end of the list at key, and returns its length.';
@@ -67,4 +67,4 @@ comment on function justpg.list_move is 'Pops from source, pushes onto destinati
 comment on function justpg.list_range is 'The values from start to stop, both included. 0 is the first and -1 the last.';
 comment on function justpg.list_trim is 'Keeps only the values from start to stop. Returns how many it removed.';
 comment on function justpg.list_remove is
-  'Removes the first count values that equal value, the last -count if it is negative, or with 0 all. Returns how many.';
+  'Removes the first count values that equal value, the last -count if it is negative, or with NULL all. Returns how many.';

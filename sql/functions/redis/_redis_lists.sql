@@ -108,7 +108,7 @@ begin
     total := justpg._list_trim(db, args[1], justpg._redis_integer(args[2]), justpg._redis_integer(args[3]));
     return justpg._resp_ok();
   when 'lrem' then
-    total := justpg._list_remove(db, args[1], args[3], justpg._redis_integer(args[2]));
+    total := justpg._list_remove(db, args[1], args[3], nullif(justpg._redis_integer(args[2]), 0));
   when 'lset' then
     c := justpg._collection_lock(db, args[1], 'l', false);
     if c.size = 0 then

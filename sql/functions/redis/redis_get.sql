@@ -15,4 +15,4 @@ begin
 end $$;
 
 comment on function justpg.redis_get is
-  'For justpg serve --redis: many GETs. One row for each key: "s" and then its value, "-" if it is not a string, or NULL.';
+  'Only for justpg serve --redis, and may change in any release. Many GETs. One row for each key: "s" and then its value, "-" if it is not a string, or NULL.';

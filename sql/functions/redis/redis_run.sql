@@ -19,4 +19,4 @@ begin
 end $$;
 
 comment on function justpg.redis_run is
-  'For justpg serve --redis. Locks held_keys, runs the Redis commands in order, and returns each one''s reply in the wire format. args holds all their arguments, arg_counts to each.';
+  'Only for justpg serve --redis, and may change in any release. Locks held_keys, runs the Redis commands in order, and returns each one''s reply in the wire format. args holds all their arguments, arg_counts to each.';

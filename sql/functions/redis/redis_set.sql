@@ -13,4 +13,4 @@ begin
   stored := justpg._key_set(justpg._valid_db(db), keys, justpg._valid_array('values', "values", cardinality(keys)), expiries);
 end $$;
 
-comment on function justpg.redis_set is 'For justpg serve --redis: many SETs. A ttl of 0 never expires.';
+comment on function justpg.redis_set is 'Only for justpg serve --redis, and may change in any release. Many SETs. A ttl of 0 never expires.';
