@@ -53,3 +53,15 @@ func TestHealthCountsNoJobsOfAHealthyQueue(t *testing.T) {
 		t.Errorf("read %d pages", pages)
 	}
 }
+
+func TestOneKindOfStatsAndOneStreamReadNothingElse(t *testing.T) {
+	t.Parallel()
+	conn := testdb.Connect(t, testdb.URL(t))
+	testdb.Exec(t, conn, `select count(*) from generate_series(1, 2000) n, justpg.stream_append('s' || n, '{}'), justpg.stream_position('s' || n);
+		select count(justpg.stream_append('s' || n % 2000, to_jsonb(repeat('x', 200)))) from generate_series(1, 10000) n`)
+	for _, query := range []string{"select * from justpg.stats where kind = 'events'", "select * from justpg.streams where stream = 's1'"} {
+		if pages := pagesTouched(t, conn, query); pages > 100 {
+			t.Errorf("%s read %d pages", query, pages)
+		}
+	}
+}

@@ -156,7 +156,7 @@ func TestNoPageShowsASessionToken(t *testing.T) {
 func TestFindingsShowWhenFiguresCannotBeRead(t *testing.T) {
 	t.Parallel()
 	handler, owner := mounted(t)
-	testdb.Exec(t, owner, "alter function justpg.health() set lock_timeout = '10ms'; alter function justpg._stats() set lock_timeout = '10ms'")
+	testdb.Exec(t, owner, "alter function justpg.health() set lock_timeout = '10ms'; alter function justpg._stats(text) set lock_timeout = '10ms'")
 	testdb.Exec(t, owner, "begin; lock justpg._jobs")
 	contains(t, ask(t, handler, http.StatusServiceUnavailable, "health", ""), "lock timeout", "such as VACUUM FULL")
 }

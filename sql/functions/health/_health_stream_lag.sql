@@ -1,5 +1,7 @@
 create or replace function justpg._health_stream_lag()
 returns table (status text, detail text, advice text) language plpgsql as $$
+declare
+  overdue_before constant timestamptz := clock_timestamp() - justpg._setting('warn_stream_wait')::interval;
 begin
   return query
     select 'warn',
@@ -8,7 +10,7 @@ begin
       format('Start more consumers, or look for an entry that fails every time. If the group is no longer used, run SELECT justpg.stream_group_delete(%L, %L).',
              g.stream, g.consumer_group) collate "default"
     from justpg.stream_groups g
-    where clock_timestamp() - g.oldest_at > justpg._setting('warn_stream_wait')::interval
+    where g.oldest_at < overdue_before
     order by g.oldest_at;
 end $$;
 
