@@ -28,10 +28,10 @@ func ClientIP(r *http.Request, trustedProxies []netip.Prefix) netip.Addr {
 // parseAddress reads an address as proxies write it, with or without a port or brackets.
 func parseAddress(text string) netip.Addr {
 	text = strings.TrimSpace(text)
-	address, err := netip.ParseAddr(strings.TrimSuffix(strings.TrimPrefix(text, "["), "]"))
+	withPort, err := netip.ParseAddrPort(text)
+	address := withPort.Addr()
 	if err != nil {
-		withPort, _ := netip.ParseAddrPort(text) // The zero value is the answer for bad text.
-		address = withPort.Addr()
+		address, _ = netip.ParseAddr(strings.TrimSuffix(strings.TrimPrefix(text, "["), "]")) // The zero value is the answer for bad text.
 	}
 	return address.Unmap().WithZone("")
 }

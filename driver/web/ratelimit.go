@@ -62,7 +62,7 @@ func RateLimit(db *driver.DB, name string, config RateLimitConfig) func(http.Han
 		if len(config.Limits) > 1 {
 			policy += "-" + strconv.Itoa(i+1)
 		}
-		l.policyNames = append(l.policyNames, policy)
+		l.policyNames = append(l.policyNames, strconv.Quote(policy))
 		policies = append(policies, fmt.Sprintf("%q;q=%d;w=%s", policy, limit.Max, seconds(limit.Period)))
 	}
 	l.policyHeader = strings.Join(policies, ", ")
@@ -92,7 +92,7 @@ type limiter struct {
 	RateLimitConfig
 	limits       driver.RateLimits
 	name         string
-	policyNames  []string
+	policyNames  []string // quoted
 	policyHeader string
 }
 
@@ -111,21 +111,23 @@ func (l *limiter) admit(w http.ResponseWriter, r *http.Request) bool {
 		return l.admitUnchecked(w, err)
 	}
 
-	reset := decision.ResetAfter
+	wait := decision.ResetAfter
 	if !decision.Allowed {
-		reset = decision.RetryAfter
+		wait = decision.RetryAfter
 	}
+	remaining, reset := strconv.FormatInt(decision.Remaining, 10), seconds(wait)
+	// The names are in the letter case that net/http would otherwise give them for each request.
 	header := w.Header()
-	header.Add("RateLimit-Policy", l.policyHeader)
-	header.Add("RateLimit", fmt.Sprintf("%q;r=%d;t=%s", l.policyNames[tightest], decision.Remaining, seconds(reset)))
-	header.Set("RateLimit-Limit", strconv.FormatInt(l.Limits[tightest].Max, 10))
-	header.Set("RateLimit-Remaining", strconv.FormatInt(decision.Remaining, 10))
-	header.Set("RateLimit-Reset", seconds(reset))
+	header.Add("Ratelimit-Policy", l.policyHeader)
+	header.Add("Ratelimit", l.policyNames[tightest]+";r="+remaining+";t="+reset)
+	header.Set("Ratelimit-Limit", strconv.FormatInt(l.Limits[tightest].Max, 10))
+	header.Set("Ratelimit-Remaining", remaining)
+	header.Set("Ratelimit-Reset", reset)
 	if decision.Allowed {
 		return true
 	}
 
-	header.Set("Retry-After", seconds(reset))
+	header.Set("Retry-After", reset)
 	if l.Denied != nil {
 		l.Denied.ServeHTTP(w, r)
 	} else {
