@@ -15,8 +15,13 @@ create or replace function justpg._is_invalidated(
   key bytea, tags text[], written_at timestamptz, writer xid8, seen pg_snapshot)
 returns boolean language plpgsql stable as $$
 begin
-  if {{ template "functions/keyspace/may_be_marked.sql" }} is not true
-     from (select true, null::bytea[]) option(probe_tags, among) then
+  -- Without tags, the statement starts in half the time.
+  if tags is null then
+    perform from (select false, null::bytea[]) option(probe_tags, among) where {{ template "functions/keyspace/may_be_marked.sql" }};
+  else
+    perform from (select true, null::bytea[]) option(probe_tags, among) where {{ template "functions/keyspace/may_be_marked.sql" }};
+  end if;
+  if not found then
     return false;
   end if;
   return exists (

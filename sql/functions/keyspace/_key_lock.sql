@@ -7,7 +7,11 @@ declare
 begin
   key := justpg._valid_key('key', key);
   loop
-    select * into entry from justpg._keyspace k where k.key = _key_lock.key and k.db = _key_lock.db for update;
+    if db < 0 then
+      select * into entry from justpg._cache k where k.key = _key_lock.key and k.db = _key_lock.db for update;
+    else
+      select * into entry from justpg._durable_keys k where k.key = _key_lock.key and k.db = _key_lock.db for update;
+    end if;
     exit when found;
     -- The transaction that this one waited for may have deleted the key and made it again.
     perform from justpg._keyspace k where k.key = _key_lock.key and k.db = _key_lock.db;
