@@ -62,8 +62,10 @@ var (
 	}
 	cacheDeleteMany   = &operation[[]bool]{one: cacheDelete.many, many: cacheDelete.many, lists: true, columns: eachRow[bool](nil)}
 	cacheDeletePrefix = &operation[none]{one: "select justpg.cache_delete_prefix($1::text)"}
-	cacheInvalidate   = &operation[none]{one: "select justpg.cache_invalidate($1::text)"}
+	cacheInvalidate   = &operation[none]{one: invalidateTags, many: invalidateTags, lists: true}
 )
+
+const invalidateTags = "select justpg.cache_invalidate(tag) from unnest($1::text[]) tag"
 
 // Get returns the value at key. A miss is not an error.
 func (c Cache) Get(ctx context.Context, key string) (value []byte, found bool, err error) {
@@ -187,10 +189,10 @@ func (c Cache) DeletePrefix(ctx context.Context, prefix string) error {
 	return cacheDeletePrefix.run(ctx, c.scope, prefix)
 }
 
-// Invalidate is [Cache.Delete] for every key that has tag.
-func (c Cache) Invalidate(ctx context.Context, tag string) error {
-	defer c.wroteTag(ctx, tag)
-	return cacheInvalidate.run(ctx, c.scope, tag)
+// Invalidate is [Cache.Delete] for every key that has one of tags.
+func (c Cache) Invalidate(ctx context.Context, tags ...string) error {
+	defer c.wroteTags(ctx, tags)
+	return cacheInvalidate.run(ctx, c.scope, clone(tags))
 }
 
 // Get returns the JSON at key as a T.

@@ -5,6 +5,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/justpg/justpg/internal/grace"
 )
 
 const (
@@ -85,10 +87,9 @@ func (c Cache) claim(ctx context.Context, key string, tags []string) (*string, e
 	}
 	answered := make(chan answer)
 	if !c.core.spawn(func() {
-		asking, cancel := context.WithCancel(context.WithoutCancel(ctx))
+		asking, cancel := grace.After(ctx, claimLease)
 		defer cancel()
 		defer context.AfterFunc(c.core.ctx, cancel)()
-		defer context.AfterFunc(ctx, func() { time.AfterFunc(claimLease, cancel) })()
 		token, err := cacheClaim.call(asking, c.scope, key, tags, claimLease)
 		if err != nil && c.core.ctx.Err() != nil {
 			err = ErrClosed

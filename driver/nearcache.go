@@ -93,6 +93,13 @@ func stripeOf(name string) uint32 {
 	return uint32(binary.BigEndian.Uint16(sum[:]))
 }
 
+func stripesOf(names []string) (stripes []uint32) {
+	for _, name := range names {
+		stripes = append(stripes, stripeOf(name))
+	}
+	return stripes
+}
+
 func (n *nearCache) hear(signal *pgconn.Notification) {
 	stripe, err := strconv.ParseUint(signal.Payload, 16, 16)
 	if err != nil {
@@ -149,10 +156,7 @@ func (n *nearCache) get(ctx context.Context, key string) (value string, found bo
 	if stored.ttl != nil {
 		e.expires = asked + *stored.ttl
 	}
-	for _, tag := range stored.tags {
-		e.tagStripes = append(e.tagStripes, stripeOf(tag))
-	}
-	e.value = string(stored.value)
+	e.value, e.tagStripes = string(stored.value), stripesOf(stored.tags)
 	n.entries.Set(key, e)
 	return e.value, true, nil
 }

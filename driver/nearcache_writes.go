@@ -23,9 +23,9 @@ func (c Cache) wroteKeys(ctx context.Context, keys ...string) {
 	near.wrote(ctx, c.scope, stripes...)
 }
 
-func (c Cache) wroteTag(ctx context.Context, tag string) {
+func (c Cache) wroteTags(ctx context.Context, tags []string) {
 	if near := c.core.near; near != nil {
-		near.wrote(ctx, c.scope, stripeOf(tag))
+		near.wrote(ctx, c.scope, stripesOf(tags)...)
 	}
 }
 

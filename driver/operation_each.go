@@ -47,19 +47,17 @@ func (op *operation[Out]) inLockOrder(calls []*call[Out]) {
 }
 
 // arrayLiterals writes the arguments that are arrays as text, since arrays of unequal length cannot be nested.
-func arrayLiterals(arrays []any) error {
+func arrayLiterals(arrays []any) (err error) {
 	for i, array := range arrays {
 		values := reflect.ValueOf(array)
-		if of := values.Type().Elem(); of.Kind() != reflect.Slice || of.Elem().Kind() == reflect.Uint8 {
+		if !isArray(values.Type().Elem()) {
 			continue
 		}
 		types, literals := pgtype.NewMap(), make([]pgtype.Text, values.Len())
 		for j := range literals {
-			literal, err := types.Encode(0, pgx.TextFormatCode, values.Index(j).Interface(), nil)
-			if err != nil {
-				return fmt.Errorf("%s: %w", unencodable, err)
+			if literals[j], err = asText(types, values.Index(j).Interface()); err != nil {
+				return err
 			}
-			literals[j] = pgtype.Text{String: string(literal), Valid: literal != nil}
 		}
 		arrays[i] = literals
 	}

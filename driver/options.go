@@ -68,7 +68,7 @@ func WithNearCache(maxBytes int, prefixes ...string) Option {
 // An Observer is told what the driver does. Its methods must be quick and safe for concurrent use.
 // An operation is the name of an SQL function.
 type Observer interface {
-	// Call reports a finished call, with the time that its caller waited.
+	// Call reports a finished call of a kind that can be merged, with the time that its caller waited.
 	Call(operation string, took time.Duration, err error)
 	// Batch reports how many calls one statement carried.
 	Batch(operation string, size int)

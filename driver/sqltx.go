@@ -47,23 +47,31 @@ func sqlValue(types *pgtype.Map, arg any) (any, error) {
 		}
 		return sqldriver.DefaultParameterConverter.ConvertValue(arg)
 	}
-	pgType, ok := types.TypeForValue(arg)
-	if !ok {
-		return nil, fmt.Errorf("justpg: cannot send a %T", arg)
-	}
-	text, err := types.Encode(pgType.OID, pgtype.TextFormatCode, arg, nil)
-	if text == nil {
+	text, err := asText(types, arg)
+	if err != nil {
 		return nil, err
 	}
-	return string(text), err
+	return text.Value()
+}
+
+// asText is PostgreSQL's text for an array or an interval.
+func asText(types *pgtype.Map, value any) (pgtype.Text, error) {
+	text, err := types.Encode(0, pgtype.TextFormatCode, value, nil)
+	if err != nil {
+		return pgtype.Text{}, fmt.Errorf("%s: %w", unencodable, err)
+	}
+	return pgtype.Text{String: string(text), Valid: text != nil}, nil
+}
+
+func isArray(t reflect.Type) bool {
+	return t.Kind() == reflect.Slice && t.Elem().Kind() != reflect.Uint8
 }
 
 func needsText(t reflect.Type) bool {
 	for t != nil && t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	return t == reflect.TypeFor[time.Duration]() ||
-		t != nil && t.Kind() == reflect.Slice && t.Elem().Kind() != reflect.Uint8
+	return t == reflect.TypeFor[time.Duration]() || t != nil && isArray(t)
 }
 
 type sqlRow struct {

@@ -70,9 +70,11 @@ func TestCacheMatchesAModel(t *testing.T) {
 				delete(model, k)
 			},
 			"invalidate": func(r *rapid.T) {
-				name := tag.Draw(r, "tag")
-				check(db.Cache.Invalidate(ctx, name))
-				remove(func(_ string, e entry) bool { return slices.Contains(e.tags, name) })
+				names := rapid.SliceOfN(tag, 0, 2).Draw(r, "tags")
+				check(db.Cache.Invalidate(ctx, names...))
+				remove(func(_ string, e entry) bool {
+					return slices.ContainsFunc(e.tags, func(name string) bool { return slices.Contains(names, name) })
+				})
 			},
 			"delete prefix": func(r *rapid.T) {
 				prefix := key.Draw(r, "prefix")
