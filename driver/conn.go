@@ -2,23 +2,12 @@ package driver
 
 import (
 	"context"
-	"net"
 	"strconv"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
 )
-
-func wrapDial(dial pgconn.DialFunc, wrap func(net.Conn) net.Conn) pgconn.DialFunc {
-	return func(ctx context.Context, network, address string) (net.Conn, error) {
-		conn, err := dial(ctx, network, address)
-		if err != nil {
-			return nil, err
-		}
-		return wrap(conn), nil
-	}
-}
 
 // Helpers for the connections that live outside the pool.
 

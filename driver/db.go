@@ -78,9 +78,6 @@ func Open(ctx context.Context, url string, opts ...Option) (*DB, error) {
 		config.MaxConns = max(config.MaxConns, 10)
 	}
 	limitSilence(config)
-	if wrap := applyOptions(opts).wrapConn; wrap != nil {
-		config.ConnConfig.DialFunc = wrapDial(config.ConnConfig.DialFunc, wrap)
-	}
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, err

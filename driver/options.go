@@ -3,7 +3,6 @@ package driver
 import (
 	"context"
 	"log/slog"
-	"net"
 	"time"
 )
 
@@ -14,7 +13,6 @@ type options struct {
 	log                *slog.Logger
 	observer           Observer
 	listenerURL        string
-	wrapConn           func(net.Conn) net.Conn
 	batching           bool
 	relays             bool
 	upkeep             bool
@@ -38,11 +36,6 @@ func WithLogger(log *slog.Logger) Option { return func(o *options) { o.log = log
 // WithListenerURL gives the listening and relaying connections their own URL. Use it to reach the
 // server directly when the pool goes through a transaction pooler, where LISTEN does not work.
 func WithListenerURL(url string) Option { return func(o *options) { o.listenerURL = url } }
-
-// WithConnWrapper has [Open] pass each network connection that it dials through wrap.
-func WithConnWrapper(wrap func(net.Conn) net.Conn) Option {
-	return func(o *options) { o.wrapConn = wrap }
-}
 
 // WithoutBatching sends every call as a statement of its own.
 func WithoutBatching() Option { return func(o *options) { o.batching = false } }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/justpg/justpg/driver"
 	"github.com/justpg/justpg/driver/metrics"
-	"github.com/justpg/justpg/internal/directio"
 )
 
 type serveCommand struct {
@@ -42,8 +41,7 @@ func checkAddress(flag, address, password, example string) error {
 
 func (c serveCommand) Run(ctx context.Context, target database) error {
 	observer := metrics.NewObserver()
-	db, err := target.openAt(ctx, target.URL, driver.WithListenerURL(c.ListenerURL), driver.WithObserver(observer),
-		driver.WithConnWrapper(directio.Wrap))
+	db, err := target.openAt(ctx, target.URL, driver.WithListenerURL(c.ListenerURL), driver.WithObserver(observer))
 	if err != nil {
 		return unlessStopped(ctx, err)
 	}

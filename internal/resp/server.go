@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/justpg/justpg/driver"
-	"github.com/justpg/justpg/internal/directio"
 )
 
 const (
@@ -93,7 +92,7 @@ func (srv *server) serve(conn net.Conn) {
 		return
 	}
 	srv.lastID++
-	s := newSession(srv, directio.Wrap(conn), srv.lastID)
+	s := newSession(srv, conn, srv.lastID)
 	srv.sessions[s] = true
 	srv.mu.Unlock()
 
