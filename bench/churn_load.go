@@ -154,7 +154,7 @@ func (l *churnLoad) events() {
 	must(l.db.Streams.CreateGroup(l.ctx, "churn", "readers", driver.Oldest))
 	unread := make(backlog, churnBacklog)
 	l.run(func() error {
-		return l.db.Streams.Consume(l.ctx, "churn", "readers", driver.ConsumerConfig{Batch: 256},
+		return l.db.Streams.Consume(l.ctx, "churn", "readers", driver.ConsumerConfig{Prefetch: 256},
 			func(context.Context, driver.StreamEntry) error { return unread.remove() })
 	})
 	l.repeat("stream entry consumed", churnCallers, func(ctx context.Context, r *rand.Rand) error {

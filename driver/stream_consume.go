@@ -9,8 +9,8 @@ import (
 
 // ConsumerConfig tunes [Streams.Consume]. Its zero value gives the defaults.
 type ConsumerConfig struct {
-	// Batch is how many entries the consumer holds at a time. The default is 32.
-	Batch int
+	// Prefetch is how many entries the consumer holds at a time. The default is 32.
+	Prefetch int
 	// Lease is how soon an entry is delivered again after its handler fails or its program dies.
 	// It is renewed while the consumer holds the entry. The default is 30 seconds.
 	Lease time.Duration
@@ -31,7 +31,7 @@ func (s Streams) Consume(ctx context.Context, stream, group string, config Consu
 		streams: Streams{s.detached()}, stream: stream, group: group, handle: handle,
 		lease: cmp.Or(config.Lease, 30*time.Second),
 	}
-	batch := cmp.Or(config.Batch, 32)
+	batch := cmp.Or(config.Prefetch, 32)
 	waiters := &s.core.streamWaiters
 	waiter, leave := waiters.join(s.core, stream)
 	defer leave()

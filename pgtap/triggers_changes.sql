@@ -38,9 +38,9 @@ alter table "My posts" drop title;
 select throws_like($$insert into "My posts" values (3)$$, '%"title"%call justpg.attach_stream again%');
 
 select justpg.attach_notify('"My posts"', 'one'), justpg.attach_notify('"My posts"', 'two');
-select is(justpg.detach('"My posts"', 'notify', 'one'), 1, 'detach one target');
+select is(justpg.detach('"My posts"', 'notify', 'one'), 1::bigint, 'detach one target');
 select set_eq('select target from justpg.attachments', array['changes', 'two'], 'the others stay');
-select is(justpg.detach('"My posts"'), 2, 'detach the rest');
+select is(justpg.detach('"My posts"'), 2::bigint, 'detach the rest');
 
 create table logs (line text);
 select justpg.attach_stream('logs', 'changes');

@@ -31,7 +31,7 @@ select is(invalidated($$delete from posts where id < -3$$, 'post:-3', 'post:-4',
 select lives_ok($$insert into posts values (7, repeat('x', 100000))$$, 'a value too long for a tag does not fail the write');
 select is(invalidated('truncate posts', 'post:1', 'latest', 'by:ann'), '{post:1,latest,by:ann}', 'TRUNCATE with a tag template');
 
-select is(justpg.detach('posts', ' Invalidate', 'of:by:{author}'), 1, 'detach one template');
+select is(justpg.detach('posts', ' Invalidate', 'of:by:{author}'), 1::bigint, 'detach one template');
 select is(invalidated('truncate posts', 'post:1', 'latest', 'latest2', 'by:ann'), '{post:1,latest}', 'TRUNCATE by prefix');
 set local session_replication_role = replica;
 select is(invalidated($$insert into posts values (1)$$, 'post:1'), '{post:1}', 'a replicated row invalidates');
@@ -50,9 +50,9 @@ create table wide (id integer);
 select justpg.attach_invalidate('wide', array(select n || ':{id}' from generate_series(1, 100) n)) from generate_series(1, 2);
 select is((select cardinality(keys) from justpg.attachments where tbl = 'wide'::regclass), 100, 'a repeat does not count towards the limit');
 select throws_ok($$select justpg.attach_invalidate('wide', array['one more'])$$, '54000');
-select is(justpg.detach('wide', 'invalidate', '7:{ ID }'), 1, 'detach reads a template as attach does');
+select is(justpg.detach('wide', 'invalidate', '7:{ ID }'), 1::bigint, 'detach reads a template as attach does');
 select is(invalidated('insert into wide values (1)', '7:1', '8:1'), '{8:1}', 'and removes only that one');
-select is(justpg.detach('wide', target => '{nope'), 0, 'a target that is no template matches none');
+select is(justpg.detach('wide', target => '{nope'), 0::bigint, 'a target that is no template matches none');
 drop table wide;
 
 -- Schema changes
@@ -67,7 +67,7 @@ select justpg.attach_invalidate('articles', array['post:{number}']);
 select is(invalidated($$insert into articles values (2, 'ann')$$, 'post:2', 'author:ann'), '{post:2,author:ann}', 'the fix works');
 alter table articles drop author;
 select throws_ok($$delete from articles$$, '42703');
-select is(justpg.detach('articles', 'invalidate', 'author:{author}'), 1, 'a broken template can be detached');
+select is(justpg.detach('articles', 'invalidate', 'author:{author}'), 1::bigint, 'a broken template can be detached');
 alter table articles disable trigger all;
 select alike((select problem from justpg.attachments), '%is disabled%');
 select justpg.attach_invalidate('articles', array['post:{number}']);
@@ -81,8 +81,8 @@ select is((select problem from justpg.attachments), null, 'attaching puts a drop
 create table parent (number numeric not null) partition by range (number);
 select throws_like($$alter table parent attach partition articles default$$, '%detach_first%',
   'a table cannot move under a parent whose writes would bypass its triggers');
-select is(justpg.detach('articles'), 1, 'detach all');
-select is(justpg.detach('articles'), 0, 'detach twice');
+select is(justpg.detach('articles'), 1::bigint, 'detach all');
+select is(justpg.detach('articles'), 0::bigint, 'detach twice');
 select is_empty($$select from pg_trigger where tgrelid = 'articles'::regclass
   union all select from justpg._trigger_functions$$, 'nothing is left');
 

@@ -41,7 +41,7 @@ do $$ begin
     (select tgfoid::regproc from pg_trigger where tgrelid = 'mine'::regclass and tgname like '%invalidate%insert'));
 end $$;
 select throws_ok($$insert into mine values ('a')$$, '42703');
-select is(justpg.detach('mine'), 2, 'the owner detaches');
+select is(justpg.detach('mine'), 2::bigint, 'the owner detaches');
 
 reset role;
 select is_empty($$select from justpg._trigger_functions where has_function_privilege('public', function_id, 'execute')$$,

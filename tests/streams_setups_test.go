@@ -52,7 +52,7 @@ func TestStreamsWorkInEachSetUp(t *testing.T) {
 			var handled [rounds * perRound]atomic.Int32
 			for range 4 {
 				consumers.Go(func() {
-					err := db.Streams.Consume(ctx, "s", "g", driver.ConsumerConfig{Batch: 2}, func(_ context.Context, entry driver.StreamEntry) error {
+					err := db.Streams.Consume(ctx, "s", "g", driver.ConsumerConfig{Prefetch: 2}, func(_ context.Context, entry driver.StreamEntry) error {
 						n, err := strconv.Atoi(string(entry.Payload))
 						handled[n].Add(1)
 						return err

@@ -247,7 +247,7 @@ func TestStreamConsumersShareEntriesAndRetryFailures(t *testing.T) {
 	var consumers sync.WaitGroup
 	for range 3 {
 		consumers.Go(func() {
-			err := db.Streams.Consume(ctx, "s", "g", driver.ConsumerConfig{Batch: 7, Lease: time.Second},
+			err := db.Streams.Consume(ctx, "s", "g", driver.ConsumerConfig{Prefetch: 7, Lease: time.Second},
 				func(_ context.Context, entry driver.StreamEntry) error {
 					switch payload := string(entry.Payload); {
 					case payload == "3" && entry.Attempt == 1:

@@ -1,3 +1,4 @@
+{{ template "functions/upkeep/_functions_named.sql" }}
 {{ template "functions/upkeep/_maintain_tasks.sql" }}
 {{ template "functions/upkeep/_maintain_turn.sql" }}
 {{ template "functions/upkeep/_maintain_step.sql" }}

@@ -1,9 +1,3 @@
-create or replace view justpg._trigger_functions as
-select p.oid as function_id, p.proname::text as function_name, substring(p.prosrc from E'^-- ([^\\n]*)')::jsonb as spec
-from pg_catalog.pg_proc p
-where p.pronamespace = 'justpg'::regnamespace and p.proname >= '_attached_' and p.proname < '_attached`'
-  and p.prorettype = 'trigger'::regtype;
-
 -- One row for each attachment, at the topmost table that has its triggers. `tables` is that table and all below it, and
 -- `uncovered` those that lack a trigger. A stray is the TRUNCATE trigger that stays on a detached partition.
 -- It calls none of justpg's functions, which a reader of the public view may not run.

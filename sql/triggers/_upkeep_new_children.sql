@@ -22,7 +22,7 @@ begin
   end if;
   execute justpg._triggers_script(attachment.relid, array[attachment.function_id], attachment.spec);
   return true;
-exception when insufficient_privilege or lock_not_available or undefined_table then
+exception when others then -- The caller must still invalidate, and health() goes on reporting the table.
   return false;
 end $$;
 

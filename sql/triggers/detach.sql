@@ -1,8 +1,8 @@
-create or replace function justpg.detach(tbl regclass, kind text default null, target text default null) returns integer
+create or replace function justpg.detach(tbl regclass, kind text default null, target text default null) returns bigint
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 declare
   script text;
-  removed integer := 0;
+  removed bigint := 0;
 begin
   loop
     script := justpg._detach_script(current_user, tbl, kind, target);

@@ -1,9 +1,13 @@
+-- attach_* turns its arguments into a spec, generates a trigger function from that (_invalidation_body, _changes_body),
+-- and runs a script that gives the table its _wanted_triggers. The catalog is the only record: see _attachments.
 {{ template "triggers/_type_form.sql" }}
 {{ template "triggers/_find_column.sql" }}
 {{ template "triggers/_template_parts.sql" }}
 {{ template "triggers/_template_columns.sql" }}
 {{ template "triggers/_forms_of.sql" }}
-{{ template "triggers/_attachment_spec.sql" }}
+{{ template "triggers/_primary_key.sql" }}
+{{ template "triggers/_changes_spec.sql" }}
+{{ template "triggers/_invalidation_spec.sql" }}
 {{ template "triggers/_column_json.sql" }}
 {{ template "triggers/_column_text.sql" }}
 {{ template "triggers/_column_gone.sql" }}
@@ -13,9 +17,12 @@
 {{ template "triggers/_invalidate_templates.sql" }}
 {{ template "triggers/_table_truncated.sql" }}
 {{ template "triggers/_column_sql.sql" }}
+{{ template "triggers/_guarded_sql.sql" }}
+{{ template "triggers/_read_rows_sql.sql" }}
 {{ template "triggers/_invalidation_body.sql" }}
 {{ template "triggers/_changes_body.sql" }}
 {{ template "triggers/_create_trigger_function.sql" }}
+{{ template "triggers/_trigger_functions.sql" }}
 {{ template "triggers/_attachments.sql" }}
 {{ template "triggers/_table_tree.sql" }}
 {{ template "triggers/_tree_members.sql" }}

@@ -65,15 +65,3 @@ begin
   insert into justpg._outbox (kind, channels, payloads) values (kind, channels, payloads);
   return found;
 end $$;
-
-create or replace function justpg._publish(channels text[], payloads text[])
-returns boolean language sql as $$
-  select case when cardinality(channels) > 0 then justpg._emit('t', channels, payloads) else true end
-$$;
-
--- Wake-ups for drivers. Repeats may fold, and any role can listen to them.
-create or replace function justpg._signal(channel text, payloads text[])
-returns boolean language sql as $$
-  select case when cardinality(payloads) > 0
-              then justpg._emit('s', array_fill(channel, array[cardinality(payloads)]), payloads) else true end
-$$;

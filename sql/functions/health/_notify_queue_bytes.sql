@@ -1,10 +1,3 @@
--- Counts up to a million.
-create or replace function justpg._outbox_backlog()
-returns bigint language plpgsql as $$
-begin
-  return (select count(*) from (select from justpg._outbox order by id limit 1000000) waiting);
-end $$;
-
 -- The queue's size became a setting in PostgreSQL 17, and was 8 GB before.
 create or replace function justpg._notify_queue_bytes()
 returns bigint language sql as $$
