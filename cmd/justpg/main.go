@@ -14,8 +14,6 @@ import (
 
 	"github.com/alecthomas/kong"
 	"github.com/jackc/pgx/v5/pgconn"
-
-	"github.com/justpg/justpg/driver"
 )
 
 const (
@@ -35,36 +33,6 @@ type commands struct {
 	Import  importCommand  `cmd:"" help:"Copy the keys of a live Redis, with their types and expiry."`
 	Doctor  doctorCommand  `cmd:"" help:"Check the installation and the server, and say what to fix. Exits with 1 on a failure."`
 	Jobs    jobsCommand    `cmd:"" help:"Look at jobs, redrive them and cancel them."`
-}
-
-// database is the flag that every command shares.
-type database struct {
-	URL string `name:"database-url" env:"DATABASE_URL" placeholder:"URL" help:"The database, in either libpq form. The PG* variables fill in the rest."`
-}
-
-// open connects for a short command, which leaves relaying and upkeep to others.
-// It prepares no named statement, so it works through any pooler.
-func (d database) open(ctx context.Context, opts ...driver.Option) (*driver.DB, error) {
-	url := strings.TrimSpace(d.URL)
-	if !strings.Contains(url, "default_query_exec_mode") {
-		separator := " "
-		if strings.HasPrefix(url, "postgres://") || strings.HasPrefix(url, "postgresql://") {
-			if url, separator = strings.TrimRight(url, "?&"), "?"; strings.Contains(url, "?") {
-				separator = "&"
-			}
-		}
-		url += separator + "default_query_exec_mode=cache_describe"
-	}
-	return d.openAt(ctx, url, append(opts, driver.WithoutRelay(), driver.WithoutUpkeep())...)
-}
-
-// openAt connects to url, which is d.URL with any parameters that the command adds.
-func (d database) openAt(ctx context.Context, url string, opts ...driver.Option) (*driver.DB, error) {
-	db, err := driver.Open(ctx, url, opts...)
-	if err != nil && strings.TrimSpace(d.URL) == "" {
-		return nil, fmt.Errorf("no --database-url or DATABASE_URL was given, and the PG* defaults lead nowhere: %w", err)
-	}
-	return db, err
 }
 
 func main() {
@@ -104,22 +72,6 @@ func main() {
 		}
 		os.Exit(1)
 	}
-}
-
-// run connects for a command whose Run takes a *driver.DB, and for no other.
-func (d database) run(ctx context.Context, command *kong.Context) error {
-	var db *driver.DB
-	err := command.BindToProvider(func() (_ *driver.DB, err error) {
-		db, err = d.open(ctx)
-		return db, err
-	})
-	if err != nil {
-		return err
-	}
-	if err = command.Run(d); db != nil {
-		db.Close()
-	}
-	return err
 }
 
 func version() string {
