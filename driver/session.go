@@ -52,6 +52,11 @@ var (
 		many:       "select justpg.session_get_many($1::text[])",
 		idempotent: true,
 	}
+	sessionList = &operation[[]RawSession]{
+		one:        "select " + sessionNames + " from justpg.session_list($1::text)",
+		columns:    eachRow(sessionColumns),
+		idempotent: true,
+	}
 	sessionUpdate = &operation[bool]{
 		one:   "select justpg.session_update($1::text, $2::text::jsonb, $3::text[])",
 		locks: sessionRow,
@@ -159,8 +164,7 @@ func (s Sessions) Revoke(ctx context.Context, userID, id string) (bool, error) {
 
 // List returns a user's live sessions, newest first.
 func (s Sessions) List(ctx context.Context, userID string) ([]RawSession, error) {
-	return queryAll(ctx, s.scope, sessionColumns,
-		"select "+sessionNames+" from justpg.session_list($1::text)", userID)
+	return sessionList.call(ctx, s.scope, userID)
 }
 
 // Find returns the live sessions whose data contains filter, as by jsonb's @>: at most count, or all if count is 0.

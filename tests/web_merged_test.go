@@ -122,6 +122,10 @@ func TestMergedWritesAnswerAsOneByOneAndFailAlone(t *testing.T) {
 	})
 	testdb.Equal(t, deleted.Load(), things)
 	race("session_save", 0, save, saveBadly)
+	race("session_list", rivals, func(thing, _ int) (bool, error) {
+		sessions, err := m.Sessions.List(ctx, name(thing))
+		return len(sessions) == rivals && sessions[0].UserID == name(thing), err
+	}, func() error { _, err := m.Sessions.List(ctx, tooLong); return err })
 	race("session_delete_user", 1, func(thing, _ int) (bool, error) {
 		ended, err := m.Sessions.DeleteUser(ctx, name(thing))
 		return ended == rivals, err

@@ -69,6 +69,18 @@ func TestSessionMiddlewareCreatesNothingForStrangers(t *testing.T) {
 	testdb.Equal(t, jar.cookie.Value == "made-up", false)
 }
 
+func TestSessionMiddlewareTellsAMistakeFromAnOutage(t *testing.T) {
+	t.Parallel()
+	closed := testdb.New(t)
+	closed.Close()
+	for db, status := range map[*driver.DB]int{closed: http.StatusServiceUnavailable, testdb.Open(t, testdb.Empty(t)): http.StatusInternalServerError} {
+		jar := newCookieJar(db)
+		jar.cookie = &http.Cookie{Name: "__Host-session", Value: "any"}
+		response := testdb.Must(jar.visit(t, func(http.ResponseWriter, *http.Request) error { return errors.New("the handler ran") }))(t)
+		testdb.Equal(t, response.Code, status)
+	}
+}
+
 func TestSessionMiddlewareFromCartToLogout(t *testing.T) {
 	t.Parallel()
 	jar := newCookieJar(testdb.New(t))

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -13,8 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/justpg/justpg/driver"
 )
@@ -104,7 +101,7 @@ func (l *limiter) admit(w http.ResponseWriter, r *http.Request) bool {
 		hits[i] = driver.Hit{Key: key, Limit: limit}
 	}
 	// A client must not be able to make the check fail, and so pass it, by hanging up.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), cmp.Or(l.Timeout, 2*time.Second))
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), cmp.Or(l.Timeout, defaultTimeout))
 	defer cancel()
 	decision, tightest, err := l.limits.HitAll(ctx, hits...)
 	if err != nil {
@@ -147,35 +144,15 @@ func (l *limiter) keyOf(r *http.Request) string {
 
 func (l *limiter) admitUnchecked(w http.ResponseWriter, err error) bool {
 	cmp.Or(l.Logger, slog.Default()).Error("justpg: checking a rate limit failed", "name", l.name, "error", err)
-	switch {
-	case isSetUpMistake(err):
-		// A mistake in the set-up is no outage, and must not switch the limit off.
-		writeStatus(w, http.StatusInternalServerError)
-	case l.FailOpen:
+	// A mistake in the set-up is no outage, and must not switch the limit off.
+	if l.FailOpen && !isSetUpMistake(err) {
 		return true
-	default:
-		writeUnavailable(w)
 	}
+	writeFailure(w, err)
 	return false
-}
-
-func isSetUpMistake(err error) bool {
-	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == "42501" { // The role lacks grant_access.
-		return true
-	}
-	return errors.Is(err, driver.ErrInvalid) || errors.Is(err, driver.ErrTooLarge) || errors.Is(err, driver.ErrNotInstalled)
 }
 
 // seconds rounds up, so that a client that waits this long is not early.
 func seconds(d time.Duration) string {
 	return strconv.FormatInt(int64((d+time.Second-1)/time.Second), 10)
-}
-
-func writeStatus(w http.ResponseWriter, status int) {
-	http.Error(w, http.StatusText(status), status)
-}
-
-func writeUnavailable(w http.ResponseWriter) {
-	w.Header().Set("Retry-After", "1")
-	writeStatus(w, http.StatusServiceUnavailable)
 }

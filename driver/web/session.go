@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -70,7 +69,7 @@ func NewSessions[T any](db *driver.DB, config SessionConfig[T]) *Sessions[T] {
 		config.CookieName = cmp.Or(config.CookieName, "session")
 	}
 	config.CookieName = cmp.Or(config.CookieName, "__Host-session")
-	config.Timeout = cmp.Or(config.Timeout, 2*time.Second)
+	config.Timeout = cmp.Or(config.Timeout, defaultTimeout)
 	s := &Sessions[T]{db, driver.SessionsOf(db.Sessions, config.Validate), config}
 	if err := checkCookie(s.cookie("")); err != nil {
 		panic(fmt.Errorf("justpg: web.NewSessions: %w", err))
@@ -94,7 +93,7 @@ func (s *Sessions[T]) Middleware(next http.Handler) http.Handler {
 				cmp.Or(s.config.Logger, slog.Default()).Error("justpg: loading a session failed", "error", err)
 			}
 			if err != nil && !errors.Is(err, driver.ErrSessionData) {
-				writeUnavailable(w)
+				writeFailure(w, err)
 				return
 			}
 			if found {
@@ -212,41 +211,4 @@ func (s *Sessions[T]) visit(r *http.Request) *visit[T] {
 		panic("justpg: the request did not pass through this web.Sessions' Middleware")
 	}
 	return v
-}
-
-// longestCookieAge is as long as browsers keep a cookie. The database decides when the session ends.
-const longestCookieAge = 400 * 24 * time.Hour
-
-// cookie carries token, or clears the cookie if that is "".
-func (s *Sessions[T]) cookie(token string) *http.Cookie {
-	cookie := &http.Cookie{
-		Name: s.config.CookieName, Value: token, Path: "/", Domain: s.config.Domain,
-		Secure: !s.config.AllowHTTP, HttpOnly: true, SameSite: cmp.Or(s.config.SameSite, http.SameSiteLaxMode),
-		MaxAge: int(cmp.Or(s.config.MaxAge, longestCookieAge)/time.Second) + 1,
-	}
-	if token == "" {
-		cookie.MaxAge = -1
-	}
-	return cookie
-}
-
-// checkCookie finds what browsers drop without a word, which would make every login fail.
-func checkCookie(cookie *http.Cookie) error {
-	name := strings.ToLower(cookie.Name)
-	hostOnly := strings.HasPrefix(name, "__host-")
-	switch {
-	case hostOnly && cookie.Domain != "":
-		return fmt.Errorf("a cookie named %s cannot have a Domain", cookie.Name)
-	case !cookie.Secure && (hostOnly || strings.HasPrefix(name, "__secure-")):
-		return fmt.Errorf("a cookie named %s cannot go with AllowHTTP", cookie.Name)
-	case !cookie.Secure && cookie.SameSite == http.SameSiteNoneMode:
-		return errors.New("SameSite=None cannot go with AllowHTTP")
-	}
-	return cookie.Valid()
-}
-
-func (s *Sessions[T]) setCookie(w http.ResponseWriter, token string) {
-	http.SetCookie(w, s.cookie(token))
-	// A shared cache must not hand the token to someone else.
-	w.Header().Set("Cache-Control", "no-store")
 }

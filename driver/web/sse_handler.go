@@ -21,7 +21,7 @@ type eventsHandler struct {
 func (h *eventsHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	name, allowed := h.choose(r)
 	if !allowed {
-		http.Error(w, http.StatusText(http.StatusForbidden), http.StatusForbidden)
+		writeStatus(w, http.StatusForbidden)
 		return
 	}
 
@@ -94,9 +94,9 @@ func (h *eventsHandler) refuse(w http.ResponseWriter, r *http.Request, err error
 		http.Error(w, err.Error(), http.StatusBadRequest)
 	case errors.Is(err, driver.ErrInvalid), errors.Is(err, driver.ErrTooLarge):
 		http.Error(w, "not a valid name for a channel or stream", http.StatusBadRequest)
-	case errors.Is(err, driver.ErrNoListen), errors.Is(err, driver.ErrNotInstalled):
+	case isSetUpMistake(err):
 		h.report(r, err)
-		http.Error(w, http.StatusText(http.StatusInternalServerError), http.StatusInternalServerError)
+		writeFailure(w, err)
 	default:
 		// A browser gives up for good on an error status, but tries again after an empty response.
 		h.report(r, err)
