@@ -2,12 +2,18 @@ package tests
 
 import (
 	"flag"
+	"go/ast"
+	"go/parser"
+	"go/token"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/justpg/justpg/driver"
 	"github.com/justpg/justpg/internal/testdb"
 )
 
@@ -17,7 +23,11 @@ var (
 	sqlBlock     = regexp.MustCompile("(?ms)^```sql\n(.*?)^```")
 	pythonBlock  = regexp.MustCompile("(?ms)^```python\n(.*?)^```")
 	printed      = regexp.MustCompile(`(?m)# prints: (.*)$`)
-	relativeLink = regexp.MustCompile(`\]\(([\w./-]+)(#[\w-]+)?\)`)
+	relativeLink = regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`)
+	heading      = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	punctuation  = regexp.MustCompile(`[^\w\n -]`)
+	packageName  = regexp.MustCompile(`\b(driver|web|cutover|metrics|dashboard)\.([A-Z]\w*)`)
+	featureCall  = regexp.MustCompile(`(?:\bdb|\bin|\(tx\))\.([A-Z]\w*)\.([A-Z]\w*)`)
 )
 
 func manualPages(t *testing.T) map[string]string {
@@ -58,10 +68,64 @@ func TestManualsExamplesRun(t *testing.T) {
 
 func TestManualsLinksLeadSomewhere(t *testing.T) {
 	t.Parallel()
-	for path, page := range manualPages(t) {
+	pages := manualPages(t)
+	for path, page := range pages {
 		for _, link := range relativeLink.FindAllStringSubmatch(page, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(path), link[1])); err != nil {
+			target, anchor := path, link[2]
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(path), link[1])
+			}
+			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", path, err)
+			}
+			anchors := punctuation.ReplaceAllString(strings.ToLower(joinMatches(heading, pages[target], "\n")), "")
+			if anchor != "" && !slices.Contains(strings.Fields(strings.ReplaceAll(anchors, " ", "-")), anchor) {
+				t.Errorf("%s: %s has no heading for #%s", path, target, anchor)
+			}
+		}
+	}
+}
+
+// The Go in the manual is fragments, which cannot be compiled.
+func TestManualsGoNamesExist(t *testing.T) {
+	t.Parallel()
+	declared := map[string]bool{}
+	for _, path := range append(testdb.Must(filepath.Glob("../driver/*.go"))(t), testdb.Must(filepath.Glob("../driver/*/*.go"))(t)...) {
+		file := testdb.Must(parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution))(t)
+		declare := func(names ...*ast.Ident) {
+			for _, name := range names {
+				declared[file.Name.Name+"."+name.Name] = true
+			}
+		}
+		ast.Inspect(file, func(node ast.Node) bool {
+			switch node := node.(type) {
+			case *ast.FuncDecl:
+				if node.Recv == nil {
+					declare(node.Name)
+				}
+				return false
+			case *ast.TypeSpec:
+				declare(node.Name)
+			case *ast.ValueSpec:
+				declare(node.Names...)
+			}
+			return true
+		})
+	}
+
+	for path, page := range manualPages(t) {
+		for _, name := range packageName.FindAllString(page, -1) {
+			if !declared[name] {
+				t.Errorf("%s: there is no %s", path, name)
+			}
+		}
+		for _, call := range featureCall.FindAllStringSubmatch(page, -1) {
+			feature, exists := reflect.TypeFor[driver.DB]().FieldByName(call[1])
+			if exists {
+				_, exists = feature.Type.MethodByName(call[2])
+			}
+			if !exists {
+				t.Errorf("%s: there is no %s", path, call[0])
 			}
 		}
 	}

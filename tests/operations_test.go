@@ -9,7 +9,7 @@ import (
 	"github.com/justpg/justpg/internal/testdb"
 )
 
-// These follow docs/operations.md.
+// These follow docs/backups.md and docs/upgrade.md.
 
 const inUse = `
 	create table posts (id integer primary key);

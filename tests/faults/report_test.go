@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// A report gathers the figures that docs/guarantees.md gives.
+// A report gathers the figures that docs/fault-suite.md gives.
 type report struct {
 	mu      sync.Mutex
 	resumed map[string][]time.Duration
