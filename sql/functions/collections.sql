@@ -3,6 +3,7 @@
 {{ template "functions/collections/_member.sql" }}
 {{ template "functions/collections/_cache_members_size.sql" }}
 {{ template "functions/collections/_members_put.sql" }}
+{{ template "functions/collections/_collections_store.sql" }}
 {{ template "functions/collections/_members_delete.sql" }}
 {{ template "functions/collections/_members_in_order.sql" }}
 {{ template "functions/collections/_members_at_random.sql" }}

@@ -34,6 +34,9 @@ func TestSameAsRedis(t *testing.T) {
 				for i := range commands {
 					commands[i] = randomCommand(random)
 				}
+				if round%4 == 0 {
+					commands = randomRun(random)
+				}
 				if random.IntN(5) == 0 {
 					commands = slices.Concat([][]string{{"multi"}}, commands, [][]string{{pick(random, []string{"exec", "exec", "exec", "discard"})}})
 				}

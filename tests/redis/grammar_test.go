@@ -103,6 +103,8 @@ var vocabulary = map[string][]string{
 	"S": {"s1", "s2", "", "s\x00\xff\r\n"}, "H": {"h1", "h2"}, "L": {"l1", "l2"}, "E": {"e1", "e2", "e3"}, "Z": {"z1", "z2"},
 	// Sums of decimals have keys of their own: Redis rounds them in binary.
 	"F": {"f1", "h1"}, "G": {"g1", "l1"},
+	"HASH": {"hash", "hash2"}, "SET": {"set", "set2"}, "LIST": {"list", "list2"}, "ZSET": {"zset", "zset2"}, "COUNTER": {"n1", "n2", "n3"},
+	"SMALL":   {"0", "1", "2", "-3"},
 	"VALUE":   {"a", "hello world", "", "0", "7", "-3", "007", " 1", "9223372036854775806", "-9223372036854775807", "\x00\xff\r\n'\"\\"},
 	"MEMBER":  {"a", "b", "c", "ab", "B", "", "1", "10", "\x00", "\xff\r\n", strings.Repeat("long", 1000), strings.Repeat("m", 512)},
 	"INTEGER": {"1", "-1", "5", "0", "9223372036854775807", "-9223372036854775808", "9223372036854775808", "1.5", "+1", "x"},
@@ -127,6 +129,23 @@ func pick(random *rand.Rand, from []string) string { return from[random.IntN(len
 
 func randomCommand(random *rand.Rand) []string {
 	return expand(random, strings.Fields(pick(random, shapes)))
+}
+
+// runs are the commands that a batch runs together. They seldom fail, since a failure has them run one by one.
+var runs = [][]string{
+	{"hset HASH {MEMBER SMALL}", "hmset HASH MEMBER SMALL", "hincrby HASH MEMBER SMALL", "sadd SET {MEMBER}", "lpush|rpush LIST {MEMBER}",
+		"zadd ZSET {SMALL MEMBER}", "zincrby ZSET SMALL MEMBER", "del|persist|exists hash|set|list|zset"},
+	{"hget|hexists|hstrlen HASH MEMBER", "sismember SET MEMBER", "zscore ZSET MEMBER"},
+	{"incr|decr|get|getdel|ttl|persist|type COUNTER", "set COUNTER SMALL [nx|xx] [keepttl]", "setex COUNTER 100000 SMALL", "del|exists {COUNTER}", "expire COUNTER 0|100000"},
+	{"publish news VALUE"},
+}
+
+func randomRun(random *rand.Rand) [][]string {
+	run, commands := runs[random.IntN(len(runs))], make([][]string, 30)
+	for i := range commands {
+		commands[i] = expand(random, strings.Fields(pick(random, run)))
+	}
+	return commands
 }
 
 func expand(random *rand.Rand, shape []string) (words []string) {

@@ -6,6 +6,7 @@ declare
   name bytea;
   wanted bytea;
   content bytea;
+  member justpg._members;
   n integer := 0;
   added bigint := 0;
   changed boolean := false;
@@ -22,9 +23,8 @@ begin
     end if;
     if not found then
       added := added + 1;
-      insert into justpg._members (collection, place, ranking, score, db, label, long_name, value)
-      values (c.id, c.tail + added, case when scores is not null then c.id end, scores[n], c.db, wanted,
-              case when length(name) > 512 then name end, content);
+      member := justpg._member_row(c, c.tail + added, name, content, scores[n]);
+      insert into justpg._members values (member.*);
     end if;
   end loop;
 

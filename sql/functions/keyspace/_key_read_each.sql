@@ -1,17 +1,17 @@
 -- One row for each key, in order; all NULL on a miss. A large value is fetched only if the caller looks at it.
 create or replace function justpg._key_read_each(db smallint, keys bytea[])
-returns table (kind "char", value bytea, expires_at timestamptz) language plpgsql stable as $$
+returns table (kind "char", value bytea, expires_at timestamptz, collection bigint) language plpgsql stable as $$
 declare
   now constant timestamptz := justpg._expiry_clock();
 begin
   if db < 0 then
     return query
-      select e.kind, e.value, e.expires_at from (select unnest(keys)) wanted(name)
+      select e.kind, e.value, e.expires_at, e.collection from (select unnest(keys)) wanted(name)
       left join lateral (select e.* from justpg._cache e, (select false, keys) option(probe_tags, among)
                          where e.key = wanted.name and {{ template "functions/keyspace/is_live.sql" "now" }} limit 1) e on true;
   else
     return query
-      select e.kind, e.value, e.expires_at from (select unnest(keys)) wanted(name)
+      select e.kind, e.value, e.expires_at, e.collection from (select unnest(keys)) wanted(name)
       left join lateral (select * from justpg._durable_keys e
                          where e.key = wanted.name and e.db = _key_read_each.db and e.expires_at > now limit 1) e on true;
   end if;

@@ -1,18 +1,40 @@
 -- The commands that read one member of a hash, a set or a sorted set.
+create or replace function justpg._redis_member_reads()
+returns text[] language sql immutable as $$ select '{hget,sismember,zscore,hexists,hstrlen}'::text[] $$;
+
+create or replace function justpg._redis_member_kind(command text)
+returns "char" language sql immutable as $$
+  select case command when 'sismember' then 'e'::"char" when 'zscore' then 'z' else 'h' end
+$$;
+
+create or replace function justpg._redis_member_reply(command text, protocol integer, place bigint, value bytea, score double precision)
+returns bytea language sql stable as $$
+  select case command when 'hget' then justpg._resp_string(value, protocol)
+                      when 'zscore' then justpg._resp_score(score, protocol)
+                      else justpg._resp_integer(case command when 'hstrlen' then coalesce(length(value), 0) else (place is not null)::integer end) end
+$$;
+
 create or replace function justpg._redis_read_member(command text, db smallint, args bytea[], protocol integer)
 returns bytea language plpgsql stable as $$
 declare
-  member constant justpg._members :=
-    justpg._member(db, args[1], case command when 'sismember' then 'e' when 'zscore' then 'z' else 'h' end::"char", args[2]);
+  member constant justpg._members := justpg._member(db, args[1], justpg._redis_member_kind(command), args[2]);
 begin
-  case command
-  when 'hget' then
-    return justpg._resp_string(member.value, protocol);
-  when 'zscore' then
-    return justpg._resp_score(member.score, protocol);
-  when 'hexists', 'sismember' then
-    return justpg._resp_integer((member.place is not null)::integer);
-  when 'hstrlen' then
-    return justpg._resp_integer(coalesce(length(member.value), 0));
-  end case;
+  return justpg._redis_member_reply(command, protocol, member.place, member.value, member.score);
+end $$;
+
+-- Many in one statement. args has a key and a name for each. Any refusal fails them all.
+create or replace function justpg._redis_read_members(commands text[], db smallint, args bytea[], protocols smallint[])
+returns bytea[] language plpgsql stable as $$
+declare
+  keys constant bytea[] := justpg._redis_every(args, 1, 2);
+  names constant bytea[] := justpg._redis_every(args, 2, 2);
+begin
+  return array(
+    select case when call.kind <> justpg._redis_member_kind(call.command) or length(call.key) > 2048
+                then justpg._redis_read_member(call.command, _redis_read_members.db, array[call.key, call.name], call.protocol) -- It refuses.
+                else justpg._redis_member_reply(call.command, call.protocol, m.place, m.value, m.score) end
+    from rows from (unnest(commands), unnest(protocols), unnest(keys), unnest(names), justpg._key_read_each(db, keys))
+           call(command, protocol, key, name)
+    left join lateral (select * from justpg._members m
+                       where m.label = justpg._member_label(call.collection, call.name) and m.db = _redis_read_members.db limit 1) m on true);
 end $$;

@@ -1,11 +1,13 @@
--- Runs commands as if in order. Those on entries are put off, to run together, until another command may depend on them.
+-- Runs commands as if in order. Those on entries and those that put members are put off, to run together,
+-- until another command may depend on them.
 create or replace function justpg._redis_replies(
   commands text[], dbs smallint[], protocols smallint[], arg_counts integer[], args bytea[], catching boolean)
 returns bytea[] language plpgsql as $$
 declare
   is_transaction constant boolean := 'exec' = any (commands);
-  -- A key that is only read is not held, so its read can be put off only where none can overtake it.
-  all_on_entries constant boolean := commands[3] is not null and commands <@ (justpg._redis_entry_writes() || justpg._redis_entry_reads());
+  is_batch constant boolean := cardinality(commands) > 2;
+  -- A key that is only read is not held, so its read can be put off only where no other can overtake it.
+  all_on_entries constant boolean := is_batch and commands <@ (justpg._redis_entry_writes() || justpg._redis_entry_reads());
   replies bytea[];
   n integer := 1;
   used integer := 0;
@@ -13,19 +15,20 @@ declare
   command text;
   own bytea[];
   key bytea;
-  calls justpg._redis_call[];
-  keys bytea[];
+  -- What is put off, all in one database. The members go first.
   db smallint;
-  late_replies bytea[];
+  member_calls justpg._redis_call[];
+  member_keys bytea[];
+  entry_calls justpg._redis_call[];
+  entry_keys bytea[];
+  late bytea[];
   paused boolean;
 begin
   if is_transaction then
     paused := justpg._pause_expiry(clock_timestamp());
   end if;
   while n <= cardinality(commands) loop
-    calls := null;
-    keys := null;
-    while n <= cardinality(commands) and coalesce(cardinality(keys), 0) < 1000 loop
+    for gathered in 1 .. least(cardinality(commands) - n + 1, 1000) loop
       command := commands[n];
       -- A slice would copy the whole array each time.
       own := '{}';
@@ -36,19 +39,25 @@ begin
       if n <= skipped_until then
         replies[n] := '';
       elsif all_on_entries or command = any (justpg._redis_entry_writes())
-            or keys is not null and command = any (justpg._redis_entry_reads()) and own <@ keys and dbs[n] = db then
-        exit when keys is not null and dbs[n] <> db;
+            or dbs[n] = db and command = any (justpg._redis_entry_reads()) and own <@ entry_keys then
+        exit when dbs[n] <> db;
         db := dbs[n];
         if justpg._redis_counts_keys(command) then
           foreach key in array own loop
-            calls := array_append(calls, row(key, n, command, null, null)::justpg._redis_call);
-            keys := array_append(keys, key);
+            entry_calls := array_append(entry_calls, row(key, n, command, null, null)::justpg._redis_call);
+            entry_keys := array_append(entry_keys, key);
           end loop;
         else
-          calls := array_append(calls, row(own[1], n, command, own, protocols[n])::justpg._redis_call);
-          keys := array_append(keys, own[1]);
+          entry_calls := array_append(entry_calls, row(own[1], n, command, own, protocols[n])::justpg._redis_call);
+          entry_keys := array_append(entry_keys, own[1]);
         end if;
-      elsif keys is not null and (command in ('keys', 'scan', 'dbsize', 'info', 'flushdb', 'flushall') or cardinality(own) > 100 or own && keys) then
+      elsif is_batch and not catching and justpg._redis_puts_members(command, own) then
+        exit when dbs[n] <> db or own[1] = any (entry_keys);
+        db := dbs[n];
+        member_calls := array_append(member_calls, row(own[1], n, command, own, protocols[n])::justpg._redis_call);
+        member_keys := array_append(member_keys, own[1]);
+      elsif db is not null and (command in ('keys', 'scan', 'dbsize', 'info', 'flushdb', 'flushall')
+                                or cardinality(own) > 100 or own && entry_keys or own && member_keys) then
         exit;
       elsif command = 'exec' then
         -- Its arguments are how many commands follow, and then what the transaction watches.
@@ -66,12 +75,21 @@ begin
       n := n + 1;
     end loop;
 
-    if keys is not null then
-      late_replies := justpg._redis_run_on_entries(justpg._valid_db(db), calls, keys, catching);
-      for late in array_lower(late_replies, 1) .. array_upper(late_replies, 1) loop
-        replies[late] := coalesce(late_replies[late], replies[late]);
+    while db is not null loop
+      if member_calls is not null then
+        late := justpg._redis_run_on_members(justpg._valid_db(db), member_calls, member_keys);
+        member_calls := null;
+        member_keys := null;
+      else
+        late := justpg._redis_run_on_entries(justpg._valid_db(db), entry_calls, entry_keys, catching);
+        entry_calls := null;
+        entry_keys := null;
+      end if;
+      for number in array_lower(late, 1) .. array_upper(late, 1) loop
+        replies[number] := coalesce(late[number], replies[number]);
       end loop;
-    end if;
+      db := case when entry_calls is not null then db end;
+    end loop;
   end loop;
   if is_transaction then
     paused := justpg._pause_expiry(null);

@@ -10,7 +10,13 @@ begin
   begin
     -- Held outside this block, each row would need a multixact, which is logged even for the cache.
     held := case when cardinality(held_keys) > 0 then justpg._key_hold(held_dbs, held_keys) end;
-    replies := justpg._redis_replies(commands collate "default", dbs, protocols, arg_counts, args, false);
+    if cardinality(commands) > 2 and 'publish' = all (commands) then
+      replies := justpg._redis_publish_all(args);
+    elsif cardinality(commands) > 2 and commands <@ justpg._redis_member_reads() and dbs[1] = all (dbs) then
+      replies := justpg._redis_read_members(commands collate "default", justpg._valid_db(dbs[1]), args, protocols);
+    else
+      replies := justpg._redis_replies(commands collate "default", dbs, protocols, arg_counts, args, false);
+    end if;
   exception when data_exception or program_limit_exceeded then
     held := justpg._key_hold(held_dbs, held_keys);
     replies := justpg._redis_replies(commands collate "default", dbs, protocols, arg_counts, args, true);

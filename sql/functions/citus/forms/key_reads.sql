@@ -41,9 +41,10 @@ begin
 end $$;
 
 create or replace function justpg._key_read_each(db smallint, keys bytea[])
-returns table (kind "char", value bytea, expires_at timestamptz) language plpgsql stable as $$
+returns table (kind "char", value bytea, expires_at timestamptz, collection bigint) language plpgsql stable as $$
 begin
-  return query select e.kind, e.value, e.expires_at from justpg._citus_read_keys(_key_read_each.db, keys) e;
+  return query select seen.* from justpg._citus_read_keys(_key_read_each.db, keys) e
+               left join lateral (select e.kind, e.value, e.expires_at, e.collection where justpg._citus_sees_collection(e) offset 0) seen on true;
 end $$;
 
 create or replace function justpg.cache_get_bytes(key text)

@@ -1,0 +1,11 @@
+-- Writes members, new or not, and then _collection_save for their collections, which are held and not empty.
+create or replace function justpg._collections_store(is_cache boolean, changed justpg._collection[], members justpg._members[])
+returns boolean language plpgsql as $$
+begin
+  if is_cache then
+    {{ template "functions/collections/store.sql" "cache" }};
+  else
+    {{ template "functions/collections/store.sql" "durable" }};
+  end if;
+  return true;
+end $$;
