@@ -144,5 +144,35 @@ select matches(redis(6, 'info'), '^[+]keys=1000,expires=1000,avg_ttl=25[0-9]{13}
 select redis(6, 'pexpireat', '1', '200000000000125');
 select is(redis(6, 'pexpiretime', '1'), e':200000000000125\r\n', 'a distant expiry keeps its millisecond');
 
+-- Runs MULTI, the commands in turn as many times as asked, and EXEC. Returns the last reply.
+create function multi(db integer, times integer, variadic lines text[]) returns text language sql as $$
+  with words as (select string_to_array(line, ' ') as words, row_number() over (order by round, n) as n
+                 from generate_series(1, times) round, unnest(lines) with ordinality given(line, n)),
+       calls as (select 0 as n, '{exec,0}'::text[] as words union all select n, words from words)
+  select (select encode(reply, 'escape') from justpg.redis_run(commands, dbs, protocols, counts, args, dbs[2:], keys[2:])
+          with ordinality replies(reply, n) order by n desc limit 1)
+  from (select array_agg(words[1]), array_agg(db::smallint), array_agg(2::smallint), array_agg(cardinality(words) - 1), array_agg(words[2]::bytea)
+        from (table calls order by n) calls) script(commands, dbs, protocols, counts, keys),
+       (select array_agg(word::bytea order by calls.n, w.n) from calls, unnest(words[2:]) with ordinality w(word, n)) given(args)
+$$;
+create function rows_written(statement text) returns integer language plpgsql as $$
+declare
+  so_far constant text := $q$select sum(n_tup_ins + n_tup_upd) from pg_stat_xact_user_tables where schemaname = 'justpg'$q$;
+  at_start integer;
+  at_end integer;
+begin
+  execute so_far into at_start;
+  execute statement;
+  execute so_far into at_end;
+  return at_end - at_start;
+end $$;
+select cmp_ok(rows_written(format('select multi(%s, 1000, variadic %L)', db, lines)), '<', 30, 'a transaction folds the repeats of ' || lines)
+from unnest('{-1,7}'::integer[]) db,
+     unnest(array['{incr n,expire n 100,ttl n}', '{set s a,append s b,del s}', '{hincrby h a 1,hset h b 1,zincrby z 1 a}']) lines;
+select is(array[multi(db, 1, 'get n'), multi(db, 1, 'exists s'), multi(db, 1, 'hget h a'), multi(db, 1, 'zscore z a')],
+          array[e'$4\r\n1000\r\n', e':0\r\n', e'$4\r\n1000\r\n', e'$4\r\n1000\r\n'], 'and loses none')
+from unnest('{-1,7}'::integer[]) db;
+select cmp_ok(rows_written($$select multi(7, 1000, 'rpush l a', 'expire l 100')$$), '<', 2100, 'a list''s expiry is not written again for each push');
+
 select * from finish();
 rollback;

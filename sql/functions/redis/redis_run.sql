@@ -2,24 +2,27 @@ create or replace function justpg.redis_run(
   commands text[], dbs smallint[], protocols smallint[], arg_counts integer[], args bytea[], held_dbs smallint[], held_keys bytea[])
 returns setof bytea language plpgsql security definer set search_path = pg_catalog, pg_temp set extra_float_digits = 1 as $$
 declare
+  names constant text[] collate "default" := justpg._required('commands', commands);
   replies bytea[];
   held boolean;
 begin
-  commands := justpg._required('commands', commands);
   -- A subtransaction for each command is costly, so it is used only once one has failed.
   begin
-    -- Held outside this block, each row would need a multixact, which is logged even for the cache.
-    held := case when cardinality(held_keys) > 0 then justpg._key_hold(held_dbs, held_keys) end;
-    if cardinality(commands) > 2 and 'publish' = all (commands) then
+    if cardinality(names) = 1 and justpg._redis_puts_members(names[1], args) then
+      -- It locks its one key itself.
+      replies[1] := justpg._redis_command(names[1], justpg._valid_db(dbs[1]), args, protocols[1]);
+    elsif cardinality(names) > 1 and 'publish' = all (names) then
       replies := justpg._redis_publish_all(args);
-    elsif cardinality(commands) > 2 and commands <@ justpg._redis_member_reads() and dbs[1] = all (dbs) then
-      replies := justpg._redis_read_members(commands collate "default", justpg._valid_db(dbs[1]), args, protocols);
+    elsif cardinality(names) > 1 and names <@ justpg._redis_member_reads() and dbs[1] = all (dbs) then
+      replies := justpg._redis_read_members(names, justpg._valid_db(dbs[1]), args, protocols);
     else
-      replies := justpg._redis_replies(commands collate "default", dbs, protocols, arg_counts, args, false);
+      -- Held outside this block, each row would need a multixact, which is logged even for the cache.
+      held := case when cardinality(held_keys) > 0 then justpg._key_hold(held_dbs, held_keys) end;
+      replies := justpg._redis_replies(names, dbs, protocols, arg_counts, args, false);
     end if;
   exception when data_exception or program_limit_exceeded then
     held := justpg._key_hold(held_dbs, held_keys);
-    replies := justpg._redis_replies(commands collate "default", dbs, protocols, arg_counts, args, true);
+    replies := justpg._redis_replies(names, dbs, protocols, arg_counts, args, true);
   end;
   return query select unnest(replies);
 end $$;
