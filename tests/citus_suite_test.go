@@ -64,7 +64,7 @@ func TestCitusSuite(t *testing.T) {
 		TestBatchNeverDeadlocksAnApplicationsTransaction,
 		TestHungStatementHoldsUpOnlyItsCallers,
 		TestCloseEndsWaitingCalls,
-		TestUnmergedCallsOnALockedKeyLeaveThePoolFree,
+		TestCallsOfAnyShapeOnALockedKeyLeaveThePoolFree,
 		TestRateLimitRaceAllowsExactlyMax,
 		TestRateLimitAllOrNothingUnderRace,
 		TestRateLimitRollbackRefundsOnlyInTxHits,
