@@ -1,7 +1,10 @@
 package driver
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
+	"fmt"
 	"slices"
 	"time"
 )
@@ -113,16 +116,18 @@ func (j Jobs) EnqueueMany(ctx context.Context, jobs []NewJob, opts ...JobOption)
 // payloadArrays packs the payloads into JSON arrays of a few kilobytes, which the server parses
 // several times faster than it would each payload by itself.
 func payloadArrays(jobs []NewJob) (arrays []string, err error) {
-	var array []byte
-	for i, job := range jobs {
-		data, err := encodeJSON(job.Payload)
-		if err != nil {
-			return nil, err
+	array := bytes.NewBufferString("[")
+	encoder := json.NewEncoder(array)
+	for i := range jobs {
+		if err := encoder.Encode(jobs[i].Payload); err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrInvalid, err)
 		}
-		if array = append(array, data...); len(array) < 4<<10 && i < len(jobs)-1 {
-			array = append(array, ',')
+		if array.Len() < 4<<10 && i < len(jobs)-1 {
+			array.WriteByte(',')
 		} else {
-			arrays, array = append(arrays, "["+string(array)+"]"), array[:0]
+			array.WriteByte(']')
+			arrays = append(arrays, array.String())
+			array.Truncate(1)
 		}
 	}
 	return arrays, nil
