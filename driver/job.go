@@ -15,7 +15,7 @@ import (
 var (
 	// ErrJobLost means that the job has passed from this lease, so another worker may be running it.
 	ErrJobLost = errors.New("justpg: the job's lease is lost")
-	// ErrJobCancelled means that somebody cancelled the job.
+	// ErrJobCancelled means that somebody cancelled the job. [Jobs.Wait] returns it too.
 	ErrJobCancelled = errors.New("justpg: the job was cancelled")
 	// ErrWorkerStopped means that the worker's grace time ran out. The job is given back.
 	ErrWorkerStopped = errors.New("justpg: the worker is stopping")
@@ -50,8 +50,7 @@ func (job *Job) Progress(ctx context.Context, progress any) error {
 	if err != nil || job.token == 0 {
 		return err
 	}
-	return held(queryOne[bool](ctx, job.jobs.scope, nil,
-		"select justpg.job_progress($1::bigint, $2::bigint, $3::text::jsonb)", job.ID, job.token, string(data)))
+	return held(storeProgress.call(ctx, job.jobs.scope, job.ID, job.token, string(data)))
 }
 
 func held(ok bool, err error) error {
@@ -102,6 +101,9 @@ var (
 	snoozeJob = settling("job_snooze($1::bigint, $2::bigint, $3::interval)",
 		"job_snooze_many($1::bigint[], $2::bigint[], $3::interval[])")
 	releaseJob = settling("job_release($1::bigint, $2::bigint)", "job_release_many($1::bigint[], $2::bigint[])")
+
+	extendJob     = changingJob("job_extend($1::bigint, $2::bigint, $3::interval)")
+	storeProgress = changingJob("job_progress($1::bigint, $2::bigint, $3::text::jsonb)")
 )
 
 // Lease starts up to count jobs and holds them for lease, for a program that runs them without a [Worker].
@@ -205,8 +207,7 @@ func (j Jobs) Fail(ctx context.Context, job *Job, cause error) error {
 
 // Extend holds the job for lease from now. A worker does so by itself.
 func (j Jobs) Extend(ctx context.Context, job *Job, lease time.Duration) error {
-	return held(queryOne[bool](ctx, j.scope, nil,
-		"select justpg.job_extend($1::bigint, $2::bigint, $3::interval)", job.ID, job.token, lease))
+	return held(extendJob.call(ctx, j.scope, job.ID, job.token, lease))
 }
 
 // Release gives the job back to its place in line, without using up an attempt.

@@ -46,6 +46,7 @@ type JobInfo struct {
 	Errors         []JobError      `json:"errors"`
 	GroupKey       string          `json:"group_key,omitempty"`
 	UniqueKey      string          `json:"unique_key,omitempty"`
+	Timeout        time.Duration   `json:"timeout,omitempty"`
 	RunAt          time.Time       `json:"run_at"`
 	CreatedAt      time.Time       `json:"created_at"`
 	StartedAt      time.Time       `json:"started_at,omitzero"`
@@ -76,16 +77,22 @@ func queryObjects[T any](ctx context.Context, s scope, sql string, args ...any) 
 }
 
 // A NULL column is left out, so that it stays nil and differs from a JSON null. Only the top level is stripped.
-const jobObject = `(to_jsonb(j) - array[case when j.result is null then 'result' end,
-	case when j.progress is null then 'progress' end, case when j.metadata is null then 'metadata' end])`
+var jobObject = `(to_jsonb(j) - array[case when j.result is null then 'result' end,
+	case when j.progress is null then 'progress' end, case when j.metadata is null then 'metadata' end]
+	|| jsonb_build_object(` + nanoseconds("timeout") + "))"
+
+var (
+	getJob   = &operation[[]byte]{one: "select " + jobObject + "::text from justpg.job_get($1::bigint) j", idempotent: true}
+	watchJob = changingJob("job_watch($1::bigint)")
+)
 
 // Get returns a job, live or in the history, or [ErrNoJob].
 func (j Jobs) Get(ctx context.Context, id int64) (JobInfo, error) {
-	found, err := queryObjects[JobInfo](ctx, j.scope, "select "+jobObject+"::text from justpg.job_get($1::bigint) j", id)
-	if len(found) == 0 {
+	object, err := getJob.call(ctx, j.scope, id)
+	if object == nil {
 		return JobInfo{}, cmp.Or(err, fmt.Errorf("%w: %d", ErrNoJob, id))
 	}
-	return found[0], nil
+	return decodeJSON[JobInfo](object)
 }
 
 // JobFilter picks a page of jobs. Its zero value is the newest hundred of all.
@@ -130,7 +137,7 @@ func (j Jobs) Wait(ctx context.Context, id int64) (JobInfo, error) {
 		}
 	})()
 	for {
-		unfinished, err := queryOne[bool](ctx, j.scope, nil, "select justpg.job_watch($1::bigint)", id)
+		unfinished, err := watchJob.call(ctx, j.scope, id)
 		if err != nil {
 			return JobInfo{}, err
 		}

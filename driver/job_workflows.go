@@ -44,10 +44,12 @@ func (j Jobs) OpenBatch(ctx context.Context, queue string, payload any, opts ...
 		queue, string(data), o.priority, o.maxAttempts, o.timeout, o.batch, o.metadataJSON)
 }
 
+var closeBatch = changingJob("job_batch_close($1::bigint)")
+
 // CloseBatch lets a batch finish when its members have. Members that are still running can add more.
 // It returns false if id is not an open batch.
 func (j Jobs) CloseBatch(ctx context.Context, id int64) (bool, error) {
-	return queryOne[bool](ctx, j.scope, nil, "select justpg.job_batch_close($1::bigint)", id)
+	return closeBatch.call(ctx, j.scope, id)
 }
 
 // JobBatch counts a batch's members.

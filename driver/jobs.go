@@ -41,10 +41,19 @@ var enqueueWithOptions = &operation[int64]{
 	many: "select id from justpg.job_enqueue_many($1::text[], $2::jsonb[]," + enqueueOptionArrays + ") id",
 }
 
-var enqueueUnique = &operation[int64]{
-	one:   enqueueWithOptions.one,
-	many:  enqueueWithOptions.many,
-	locks: func(args []any) string { return args[0].(string) + "\x00" + *args[6].(*string) },
+var enqueueUnique = &operation[int64]{one: enqueueWithOptions.one, many: enqueueWithOptions.many, locks: uniqueJobRow}
+
+var enqueueAny = &operation[int64]{
+	one: "select justpg.job_enqueue(" + enqueueScalars + `, depends_on => $11::bigint[], debounce => $12::boolean,
+		batch => $13::bigint, on_parent_failure => $14::text)`,
+	locks: uniqueJobRow,
+}
+
+func uniqueJobRow(args []any) string {
+	if key := args[6].(*string); key != nil {
+		return args[0].(string) + "\x00" + *key
+	}
+	return anyRow(args)
 }
 
 // Enqueue adds a job with payload as its JSON, and returns its id. The queue needs no set-up.
@@ -70,9 +79,7 @@ func (j Jobs) Enqueue(ctx context.Context, queue string, payload any, opts ...Jo
 	}
 	switch {
 	case len(o.dependsOn) > 0 || o.batch != nil || o.debounce:
-		return queryOne[int64](ctx, j.scope, nil, "select justpg.job_enqueue("+enqueueScalars+`, depends_on => $11::bigint[],
-			debounce => $12::boolean, batch => $13::bigint, on_parent_failure => $14::text)`,
-			append(args, o.dependsOn, o.debounce, o.batch, o.onParentFailure)...)
+		return enqueueAny.call(ctx, j.scope, append(args, o.dependsOn, o.debounce, o.batch, o.onParentFailure)...)
 	case o.uniqueKey != nil:
 		return enqueueUnique.call(ctx, j.scope, args...)
 	default:
@@ -154,18 +161,28 @@ func override[T comparable](column *[]*T, n, i int, value T) {
 	(*column)[i] = new(value)
 }
 
+var (
+	cancelJob  = changingJob("job_cancel($1::bigint)")
+	redriveJob = changingJob("job_redrive($1::bigint)")
+	deleteJob  = changingJob("job_delete($1::bigint)")
+)
+
+func changingJob(call string) *operation[bool] {
+	return &operation[bool]{one: "select justpg." + call, locks: firstArgument}
+}
+
 // Cancel ends a job that has not finished. If it is running, its handler's context is cancelled
 // with [ErrJobCancelled]. It returns false if the job has finished or does not exist.
 func (j Jobs) Cancel(ctx context.Context, id int64) (bool, error) {
-	return queryOne[bool](ctx, j.scope, nil, "select justpg.job_cancel($1::bigint)", id)
+	return cancelJob.call(ctx, j.scope, id)
 }
 
 // Redrive runs a dead or cancelled job again, with its attempts reset. It returns false for any other.
 func (j Jobs) Redrive(ctx context.Context, id int64) (bool, error) {
-	return queryOne[bool](ctx, j.scope, nil, "select justpg.job_redrive($1::bigint)", id)
+	return redriveJob.call(ctx, j.scope, id)
 }
 
 // Delete removes a finished job, such as a dead letter. It returns false for any other.
 func (j Jobs) Delete(ctx context.Context, id int64) (bool, error) {
-	return queryOne[bool](ctx, j.scope, nil, "select justpg.job_delete($1::bigint)", id)
+	return deleteJob.call(ctx, j.scope, id)
 }

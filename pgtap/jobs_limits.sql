@@ -82,6 +82,23 @@ select is(take('gr', 10), '{94}', 'another period counts afresh');
 update justpg._job_gates set sweep_at = sweep_at - 120e6;
 select is(justpg._upkeep_job_gates(100), 1, 'upkeep forgets an idle group');
 select is(take('gr', 10), '{}', 'but not one whose rate is still used up');
+select justpg.queue_configure('gr', group_rate => 1, group_rate_period => '1 hour', rate_algorithm => 'bucket');
+select is(take('gr', 10), '{95}', 'another algorithm counts afresh too, and wakes the group');
+
+-- Enqueuing to oneself
+insert into leases select 110, token from justpg.job_enqueue_and_lease('h', '110', '1 hour', 3, 2, '1 minute', '{"a": 1}');
+select results_eq($$select state, attempt, priority, max_attempts, metadata, lease_expires_at - started_at from justpg.jobs where id = id(110)$$,
+  $$values ('running', 1, 3, 2, '{"a": 1}'::jsonb, interval '1 minute')$$, 'a job on an idle queue is leased at once');
+select ok(done(110), 'under the token that came back');
+select justpg.job_enqueue('h ready', '0'), justpg.job_enqueue('h group', '0', group_key => 'a'), justpg.queue_pause('h paused'),
+  justpg.job_enqueue('h due', '0', clock_timestamp() + '10 ms'), justpg.job_enqueue_and_lease('h expired', '0', '10 ms'),
+  justpg.queue_configure('h concurrency', concurrency => 1), justpg.queue_configure('h rate', rate => 1), pg_sleep(0.02);
+create table handed as
+select why, e.id, e.token
+from unnest('{ready,group,paused,due,expired,concurrency,rate}'::text[]) why, justpg.job_enqueue_and_lease('h ' || why, '0') e;
+select ok(h.token is null and j.state = 'ready', 'but waits its turn: ' || why) from handed h left join justpg.jobs j using (id);
+select throws_ok($$select justpg.job_enqueue_and_lease('h', '1', '0')$$, '22023', null, 'a lease must be positive');
+select throws_ok($$select justpg.job_enqueue_and_lease(null, '1')$$, '22004', null, 'and a queue named');
 
 -- In order
 select justpg.queue_configure('o', group_concurrency => 1);

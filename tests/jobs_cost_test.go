@@ -206,3 +206,40 @@ func TestJobLeaseWithAnOlderSnapshotPassesNoLimit(t *testing.T) {
 		})
 	}
 }
+
+func TestJobCostsDoNotGrowWithOtherQueues(t *testing.T) {
+	t.Parallel()
+	conn := testdb.Connect(t, testdb.URL(t))
+	const upkeep = "select justpg._maintain_step('job_history')"
+	statements := []string{"select * from justpg.queues where queue = 'q'", "select justpg.queue_stats('{q}')", upkeep}
+	testdb.Exec(t, conn, enqueueSeries(2, "")+";"+workOneJob)
+	var before []int
+	for _, sql := range statements {
+		before = append(before, usualPages(t, conn, sql))
+	}
+
+	testdb.Exec(t, conn, `select justpg.job_cancel(justpg.job_enqueue(n::text, '1')), justpg.job_enqueue(n::text, '1'),
+		justpg.queue_configure(n::text, retention => case when n % 2 = 0 then interval '1 hour' end) from generate_series(1, 2000) n`)
+	testdb.Exec(t, conn, "call justpg.maintain()")
+	testdb.Exec(t, conn, "vacuum analyze justpg._queue_marks")
+	testdb.Equal(t, testdb.Value[int](t, conn, "select count(*) from justpg.queues"), 2001)
+	for i, sql := range statements {
+		if after := usualPages(t, conn, sql); after > 3*before[i]+20 {
+			t.Errorf("went from %d pages to %d: %s", before[i], after, sql)
+		}
+	}
+}
+
+func TestJobHandOffStaysCheapBehindAnOldSnapshot(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	conn := testdb.Connect(t, url)
+	const handOff = "select justpg.job_enqueue_and_lease('q', '1')"
+	before := usualPages(t, conn, handOff)
+	testdb.Exec(t, beginOn(t, url, pgx.RepeatableRead), "select 1")
+	testdb.Exec(t, conn, enqueueSeries(30_000, ""))
+	testdb.Exec(t, conn, finishLeased)
+	if after := usualPages(t, conn, handOff); after > 3*before+30 {
+		t.Errorf("went from %d pages to %d", before, after)
+	}
+}

@@ -4,20 +4,22 @@ returns table (id bigint, cursor text) language plpgsql as $$
 declare
   lacking integer := justpg._in_range('count', count, 1, 10000);
   resume jsonb;
-  before_id bigint;
+  before_id bigint := 9223372036854775807;
+  queues text[];
   line record;
   listed integer;
 begin
-  queue := case when queue is not null then justpg._valid_name('queue', queue) end;
   if state is not null then
     state := justpg._valid_choice('state', state, enum_range(null::justpg._job_state)::text[]);
   end if;
-  begin
-    resume := convert_from(decode(after, 'hex'), 'UTF8')::jsonb;
-    before_id := coalesce((resume ->> 'id')::bigint, 9223372036854775807);
-  exception when data_exception then
-    raise exception 'justpg: after must be a cursor that job_list returned' using errcode = '22023';
-  end;
+  if after is not null then
+    begin
+      resume := convert_from(decode(after, 'hex'), 'UTF8')::jsonb;
+      before_id := coalesce((resume ->> 'id')::bigint, before_id);
+    exception when data_exception then
+      raise exception 'justpg: after must be a cursor that job_list returned' using errcode = '22023';
+    end;
+  end if;
 
   if queue is null and state is null then
     return query
@@ -30,13 +32,18 @@ begin
     return;
   end if;
 
+  if queue is null then
+    queues := array(select n.queue from justpg._queue_names n);
+  else
+    queues := array[justpg._valid_name('queue', queue)];
+  end if;
   -- A scheduled job whose time has come is ready, though no lease has moved it yet.
   for line in
     select l.step, l.shown, l.stored, n.queue
     from (values (1, 'running', 'running'), (2, 'ready', 'ready'), (3, 'ready', 'scheduled'), (4, 'scheduled', 'scheduled'),
                  (5, 'waiting', 'waiting'), (6, 'dead', 'dead'), (7, 'completed', 'completed'), (8, 'cancelled', 'cancelled'))
          l (step, shown, stored),
-      (select n.queue from justpg._queue_names n where queue is null union all select queue where queue is not null) n
+      unnest(queues) n (queue)
     where l.shown = coalesce(state, l.shown)
       and (resume is null or (l.step, n.queue) >= ((resume ->> 'step')::integer, resume ->> 'queue'))
     order by l.step, n.queue

@@ -50,9 +50,11 @@ begin
           limit wanted - cardinality(places)
           for update skip locked
         loop
-          exit when job.cannot_wait;
+          if job.keyed or job.cannot_wait then
+            exit when job.cannot_wait;
+            keyed := true;
+          end if;
           places := array_append(places, job.ctid);
-          keyed := keyed or job.keyed;
         end loop;
         done := found and (cardinality(places) = wanted or job.cannot_wait);
       end if;

@@ -1,7 +1,6 @@
 create or replace view justpg.job_dependencies as
   select d.job_id, d.parent_id,
-    coalesce((select case when j.state = 'scheduled' and j.due_at <= statement_timestamp() then 'ready' else j.state end
-              from justpg._jobs j where j.id = d.parent_id),
+    coalesce((select j.current_state from justpg._live_jobs j where j.id = d.parent_id),
              (select f.state from justpg._finished_jobs f where f.id = d.parent_id), d.outcome)::text as parent_state,
     coalesce((select f.result from justpg._finished_jobs f where f.id = d.parent_id), d.result) as parent_result
   from justpg._job_dependencies d;

@@ -2,7 +2,7 @@ create or replace function justpg.job_enqueue_many(
   queues text[], payloads jsonb[], run_ats timestamptz[] default null, priorities integer[] default null,
   max_attempts integer[] default null, unique_keys text[] default null, group_keys text[] default null,
   timeouts interval[] default null, metadata jsonb[] default null, depends_on bigint[] default null,
-  debounce boolean default false, batch bigint default null, on_parent_failure text default null
+  debounce boolean default false, batch bigint default null, on_parent_failure text default 'cancel'
 ) returns setof bigint language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
   size constant integer := cardinality(justpg._valid_array('payloads', payloads));
@@ -13,13 +13,14 @@ declare
 begin
   names := justpg._distinct_queues(justpg._valid_array('queues', queues, size));
   if debounce or num_nonnulls(run_ats, priorities, max_attempts, unique_keys, group_keys, timeouts, metadata, depends_on,
-                              batch, on_parent_failure) > 0 then
+                              batch, nullif(on_parent_failure collate "C", 'cancel')) > 0 then
     return query select unnest(justpg._job_insert_many(queues collate "C", payloads, run_ats, priorities, max_attempts,
       unique_keys collate "C", group_keys collate "C", timeouts, metadata, depends_on, debounce, batch, on_parent_failure collate "C"));
   else
     return query
     insert into justpg._jobs as j
-    select r.* from (select nextval('justpg._job_ids') as id, unnest(queues) as queue, unnest(payloads) as payload) n,
+    select r.*
+    from (select nextval('justpg._job_ids') as id, u.* from (select unnest(queues) as queue, unnest(payloads) as payload) u) n,
       justpg._job_row(n.id, now, n.queue, n.payload) r
     returning j.id;
   end if;
@@ -36,7 +37,7 @@ comment on function justpg.job_enqueue_many(text[], jsonb[], timestamptz[], inte
 create or replace function justpg.job_enqueue_many(
   queue text, payloads jsonb[], run_at timestamptz default null, priority integer default 0,
   max_attempts integer default 25, group_key text default null, depends_on bigint[] default null,
-  timeout interval default null, batch bigint default null, on_parent_failure text default null, metadata jsonb default null
+  timeout interval default null, batch bigint default null, on_parent_failure text default 'cancel', metadata jsonb default null
 ) returns setof bigint language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
   size constant integer[] := array[cardinality(justpg._valid_array('payloads', payloads))];
@@ -61,14 +62,14 @@ create or replace function justpg.job_enqueue(
   queue text, payload jsonb, run_at timestamptz default null, priority integer default 0,
   max_attempts integer default 25, unique_key text default null, group_key text default null,
   depends_on bigint[] default null, debounce boolean default false, timeout interval default null,
-  batch bigint default null, on_parent_failure text default null, metadata jsonb default null
+  batch bigint default null, on_parent_failure text default 'cancel', metadata jsonb default null
 ) returns bigint language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
   now constant timestamptz := clock_timestamp();
   id bigint;
   done boolean;
 begin
-  if debounce or num_nonnulls(unique_key, depends_on, batch, on_parent_failure) > 0 then
+  if debounce or num_nonnulls(unique_key, depends_on, batch, nullif(on_parent_failure collate "C", 'cancel')) > 0 then
     return justpg.job_enqueue_many(array[queue], array[payload], array[run_at], array[priority], array[max_attempts],
       array[unique_key], array[group_key], array[timeout], array[metadata], depends_on, debounce, batch, on_parent_failure);
   end if;
@@ -89,4 +90,4 @@ begin
 end $$;
 
 comment on function justpg.job_enqueue is
-  'Adds a job, which exists once the transaction commits, and returns its id. Higher priority runs first. A job with this unique_key that has not started gives its own id, and with debounce takes this payload and run_at. on_parent_failure is cancel (the default) or run.';
+  'Adds a job, which exists once the transaction commits, and returns its id. Higher priority runs first. A job with this unique_key that has not started gives its own id, and with debounce takes this payload and run_at. on_parent_failure is cancel or run.';
