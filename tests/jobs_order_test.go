@@ -50,6 +50,9 @@ func TestJobGroupInOrderStaysExactBehindAnOldSnapshot(t *testing.T) {
 		testdb.Exec(t, other, "begin;"+enqueue)
 	}
 	buryGroup(t, url, conn, 5000)
+	// The line of turns is buried too, so that leases resume behind the turns of late commits.
+	testdb.Exec(t, conn, `insert into justpg._job_turns (due_at, queue, group_key) select now() - interval '1 hour', 'q', 'other' from generate_series(1, 50000);
+		delete from justpg._job_turns where group_key = 'other'`)
 
 	work := func(end string) {
 		testdb.Exec(t, conn, "begin")

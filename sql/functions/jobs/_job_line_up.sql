@@ -2,6 +2,8 @@
 create or replace function justpg._job_line_up(queues text[], group_keys text[], from_id bigint)
 returns boolean language plpgsql as $$
 #variable_conflict use_variable
+declare
+  now constant timestamptz := clock_timestamp();
 begin
   -- Another transaction's turn will not do, as it may be used up before this one commits.
   insert into justpg._job_turns (due_at, from_id, queue, group_key)
@@ -10,7 +12,7 @@ begin
         where u.group_key collate "C" <> '') g
   left join lateral (
     select true as placed from justpg._job_turns t
-    where t.group_key = g.group_key and t.queue = g.queue and t.due_at >= transaction_timestamp()
+    where t.group_key = g.group_key and t.queue = g.queue and t.due_at between transaction_timestamp() and now
       and t.placed_by = pg_current_xact_id() and (from_id is null or t.from_id + 0 <= from_id)
     limit 1
   ) mine on true
