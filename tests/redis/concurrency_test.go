@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/anishathalye/porcupine"
+	"github.com/jackc/pgx/v5"
 	goredis "github.com/redis/go-redis/v9"
 	"golang.org/x/sync/errgroup"
 
@@ -177,5 +178,22 @@ func TestNoKeyExpiresDuringExec(t *testing.T) {
 		}
 		c.expect("exec", `*[+OK :2000 "5" :6]`)
 		testdb.Eventually(t, "the counter expires", func() bool { return c.do("exists", "hits").text == "0" })
+	}
+}
+
+// Were a key held by one part of the transaction and written by another, that would be logged, and flushed at commit.
+func TestWritingTheCacheLogsNothing(t *testing.T) {
+	t.Parallel()
+	conn := testdb.Connect(t, testdb.URL(t))
+	const incr = `explain (analyze, wal) select justpg.redis_run('{incr}', '{-1}', '{2}', '{1}', '{n}', '{-1}', '{n}')`
+	// The first calls also read the catalogs, which may be logged.
+	for calls := 0; ; calls++ {
+		rows, _ := conn.Query(t.Context(), incr)
+		plan := strings.Join(testdb.Must(pgx.CollectRows(rows, pgx.RowTo[string]))(t), "\n")
+		if calls > 0 && !strings.Contains(plan, "WAL:") {
+			return
+		} else if calls == 10 {
+			t.Fatal(plan)
+		}
 	}
 }
