@@ -91,11 +91,11 @@ select results_eq($$select state, attempt, priority, max_attempts, metadata, lea
   $$values ('running', 1, 3, 2, '{"a": 1}'::jsonb, interval '1 minute')$$, 'a job on an idle queue is leased at once');
 select ok(done(110), 'under the token that came back');
 select justpg.job_enqueue('h ready', '0'), justpg.job_enqueue('h group', '0', group_key => 'a'), justpg.queue_pause('h paused'),
-  justpg.job_enqueue('h due', '0', clock_timestamp() + '10 ms'), justpg.job_enqueue_and_lease('h expired', '0', '10 ms'),
+  justpg.job_enqueue('h due', '0', clock_timestamp() + '10 ms'),
   justpg.queue_configure('h concurrency', concurrency => 1), justpg.queue_configure('h rate', rate => 1), pg_sleep(0.02);
 create table handed as
 select why, e.id, e.token
-from unnest('{ready,group,paused,due,expired,concurrency,rate}'::text[]) why, justpg.job_enqueue_and_lease('h ' || why, '0') e;
+from unnest('{ready,group,paused,due,concurrency,rate}'::text[]) why, justpg.job_enqueue_and_lease('h ' || why, '0') e;
 select ok(h.token is null and j.state = 'ready', 'but waits its turn: ' || why) from handed h left join justpg.jobs j using (id);
 select throws_ok($$select justpg.job_enqueue_and_lease('h', '1', '0')$$, '22023', null, 'a lease must be positive');
 select throws_ok($$select justpg.job_enqueue_and_lease(null, '1')$$, '22004', null, 'and a queue named');

@@ -47,6 +47,7 @@ func TestJobCostsDoNotGrowWithOtherJobs(t *testing.T) {
 		work(", group_key => 'other'", "job_complete(id, token)"),
 		"select justpg.job_cancel(id), justpg.job_redrive(id), justpg.job_cancel(id), justpg.job_delete(id) from justpg.job_enqueue('r', '1') id",
 		"select justpg.job_enqueue('r', '1', depends_on => array[id]), justpg.job_cancel(id) from justpg.job_enqueue('r', '1') id",
+		"select justpg.job_cancel(id) from justpg.job_enqueue_and_lease('q', '1')",
 		"select justpg.queue_due('{q}')",
 		"select justpg.job_get(0)",
 		"select justpg.job_get((job).id), justpg.job_parents((job).id) from justpg.job_list(count => 2)",

@@ -12,10 +12,12 @@ declare
 begin
   -- One statement, so that a job cannot slip between the states while they are checked.
   select pg_current_snapshot() as snapshot,
-    exists (select from justpg._jobs j
-            where j.group_key <> '' and j.queue = gate.queue and j.group_key = gate.group_key
-              and j.state in ('running', 'scheduled') and (j.token is null, j.id) >= (false, first.id)
-              and (j.token is null) < true) as held,
+    exists (select from (values ('running'::justpg._job_state), ('scheduled')) s (state)
+            cross join lateral (
+              select from justpg._jobs j
+              where j.group_key <> '' and j.queue = gate.queue and j.group_key = gate.group_key and j.state = s.state
+                and (j.token is null, j.id) >= (false, first.id) and (j.token is null) < true
+              limit 1) started) as held,
     (select j.id from justpg._jobs j
      where j.group_key <> '' and j.queue = gate.queue and j.group_key = gate.group_key and j.state = 'ready'
        and (j.token is null, j.id) >= (false, first.id) and (j.token is null) < true

@@ -24,8 +24,7 @@ begin
     where not exists (select from justpg._queues q
                       where q.queue = wanted and (q.paused or q.concurrency is not null or q.rate is not null))
       and not exists (select from justpg._jobs j where j.queue = wanted and j.due_at is null)
-      and not exists (select from justpg._jobs j
-                      where j.queue = wanted and j.state = any('{scheduled,waiting,running}') and j.due_at <= now)
+      and not exists (select from justpg._jobs j where j.queue = wanted and j.state = 'scheduled' and j.due_at <= now)
     returning j.token, j.max_attempts into leased;
     token := leased.token;
     done := justpg._job_cursor_save(scan, 20, null, now, null);
@@ -40,4 +39,4 @@ begin
 end $$;
 
 comment on function justpg.job_enqueue_and_lease is
-  'job_enqueue for a caller that is also an idle worker. If the queue has no other work, limit or pause, the job is leased to the caller in the same commit, and nobody is woken. Otherwise token is NULL, and the job waits its turn.';
+  'job_enqueue for a caller that is also an idle worker. If the queue has no ready job, limit or pause, the job is leased to the caller in the same commit, and nobody is woken. Otherwise token is NULL, and the job waits its turn.';
