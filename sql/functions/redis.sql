@@ -22,6 +22,7 @@
 {{ template "functions/redis/_redis_command.sql" }}
 {{ template "functions/redis/_redis_run_on_members.sql" }}
 {{ template "functions/redis/_redis_publish_all.sql" }}
+{{ template "functions/redis/_redis_run_alone.sql" }}
 {{ template "functions/redis/_redis_replies.sql" }}
 {{ template "functions/redis/redis_run.sql" }}
 {{ template "functions/redis/redis_get.sql" }}

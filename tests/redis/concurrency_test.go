@@ -197,3 +197,38 @@ func TestWritingTheCacheLogsNothing(t *testing.T) {
 		}
 	}
 }
+
+// Pipelines are worked out in memory, while lone commands lock their own keys.
+func TestPipelinesAndLoneCommandsLoseNoWrite(t *testing.T) {
+	t.Parallel()
+	twoServers(t, func(t *testing.T, clients [2]*goredis.Client) {
+		const rounds, together = 20, 5
+		callers, ctx := errgroup.WithContext(t.Context())
+		for caller := range 4 {
+			callers.Go(func() error {
+				for round := range rounds {
+					var via goredis.Cmdable = clients[caller%2]
+					pipe, key := via.Pipeline(), strconv.Itoa(round)
+					if caller >= 2 {
+						via = pipe
+					}
+					for range together {
+						via.Incr(ctx, "n"+key)
+						via.HIncrBy(ctx, "h"+key, "n", 1)
+						via.RPush(ctx, "l"+key, caller)
+					}
+					if _, err := pipe.Exec(ctx); err != nil {
+						return err
+					}
+				}
+				return nil
+			})
+		}
+		testdb.Check(t, callers.Wait())
+		for round := range rounds {
+			ctx, c, key := t.Context(), clients[0], strconv.Itoa(round)
+			testdb.Equal(t, []any{c.Get(ctx, "n"+key).Val(), c.HGet(ctx, "h"+key, "n").Val(), len(c.LRange(ctx, "l"+key, 0, -1).Val())},
+				[]any{"20", "20", 4 * together})
+		}
+	})
+}

@@ -8,14 +8,14 @@ declare
 begin
   -- A subtransaction for each command is costly, so it is used only once one has failed.
   begin
-    if cardinality(names) = 1 and justpg._redis_puts_members(names[1], args) then
-      -- It locks its one key itself.
-      replies[1] := justpg._redis_command(names[1], justpg._valid_db(dbs[1]), args, protocols[1]);
-    elsif cardinality(names) > 1 and 'publish' = all (names) then
+    if cardinality(names) = 1 then
+      replies[1] := justpg._redis_run_alone(names[1], justpg._valid_db(dbs[1]), args, protocols[1]);
+    elsif 'publish' = all (names) then
       replies := justpg._redis_publish_all(args);
-    elsif cardinality(names) > 1 and names <@ justpg._redis_member_reads() and dbs[1] = all (dbs) then
+    elsif names <@ justpg._redis_member_reads() and dbs[1] = all (dbs) then
       replies := justpg._redis_read_members(names, justpg._valid_db(dbs[1]), args, protocols);
-    else
+    end if;
+    if replies[1] is null then
       -- Held outside this block, each row would need a multixact, which is logged even for the cache.
       held := case when cardinality(held_keys) > 0 then justpg._key_hold(held_dbs, held_keys) end;
       replies := justpg._redis_replies(names, dbs, protocols, arg_counts, args, false);
