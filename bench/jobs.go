@@ -77,12 +77,14 @@ func latencyRow(name string, gap time.Duration) row {
 		about: fmt.Sprintf("from calling enqueue to the handler's start, after %v idle, with default settings", gap),
 		setup: func(e *env) (sides []side) {
 			queues := jobQueues(e, "justpg", "River")
-			for _, where := range []string{sameProgram, otherProgram} {
-				for _, q := range queues {
-					s := q.side(func() (float64, error) { return idleLatency(e, q, gap, where) })
+			add := func(where string, workers []*jobQueue) {
+				for i, q := range queues {
+					s := q.side(func() (float64, error) { return idleLatency(e, q, workers[i], gap) })
 					sides = append(sides, side{s.name + where, s.measure})
 				}
 			}
+			add(sameProgram, queues)
+			add(otherProgram, jobQueues(e, "justpg", "River"))
 			return sides
 		},
 	}
@@ -132,14 +134,8 @@ func sustain(e *env, q *jobQueue) (float64, error) {
 	return e.callsPerSecond(64, produce)
 }
 
-func idleLatency(e *env, q *jobQueue, gap time.Duration, where string) (float64, error) {
+func idleLatency(e *env, q, worker *jobQueue, gap time.Duration) (float64, error) {
 	started := make(chan time.Time, 1)
-	worker := q
-	if where == otherProgram {
-		other := &env{ctx: e.ctx, config: e.config, servers: e.servers, url: e.database()}
-		defer other.close()
-		worker = jobQueues(other, q.name)[0]
-	}
 	defer worker.work(0, func() { started <- time.Now() })()
 	var delays []float64
 	for until := time.Now().Add(e.duration); len(delays) < 5 || time.Now().Before(until); {

@@ -46,23 +46,32 @@ func (h *handOff) await() (int64, error) {
 	}
 }
 
-var enqueueAndLease = &operation[*Job]{
-	one: `select id, coalesce(token, 0), payload, coalesce(max_attempts, 0)
-		from justpg.job_enqueue_and_lease($1::text, $2::text::jsonb, $3::interval, $4::integer, $5::integer, $6::interval, $7::text::jsonb)`,
-	columns: func(into **Job) []any {
-		job := &Job{Attempt: 1}
-		*into = job
-		return []any{&job.ID, &job.token, (*[]byte)(&job.Payload), &job.MaxAttempts}
-	},
+var (
+	handOffPlain       = enqueueAndLease("")
+	handOffWithOptions = enqueueAndLease(", $4::integer, $5::integer, $6::interval, $7::text::jsonb")
+)
+
+func enqueueAndLease(options string) *operation[*Job] {
+	return &operation[*Job]{
+		one: `select id, coalesce(token, 0), payload, coalesce(max_attempts, 0)
+			from justpg.job_enqueue_and_lease($1::text, $2::text::jsonb, $3::interval` + options + ")",
+		columns: func(into **Job) []any {
+			job := &Job{Attempt: 1}
+			*into = job
+			return []any{&job.ID, &job.token, (*[]byte)(&job.Payload), &job.MaxAttempts}
+		},
+	}
 }
 
 // serveHandOff outlasts its caller and the worker's stop, as a lease cut short would stay taken until it expired.
 func (s *shift) serveHandOff(q *workerQueue, h *handOff) {
 	ctx, end := s.beginLease(context.WithoutCancel(h.ctx))
 	defer end()
-	o := h.options
-	job, err := enqueueAndLease.call(ctx, s.jobs.scope,
-		q.name, h.payload, s.config.Lease, o.priority, o.maxAttempts, o.timeout, o.metadataJSON)
+	o, op, args := h.options, handOffPlain, []any{q.name, h.payload, s.config.Lease}
+	if o != noJobOptions {
+		op, args = handOffWithOptions, append(args, o.priority, o.maxAttempts, o.timeout, o.metadataJSON)
+	}
+	job, err := op.call(ctx, s.jobs.scope, args...)
 	var jobs []*Job
 	if err == nil {
 		if h.id = job.ID; job.token != 0 {
