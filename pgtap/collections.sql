@@ -168,11 +168,11 @@ begin
 end $$;
 select cmp_ok(rows_written(format('select multi(%s, 1000, variadic %L)', db, lines)), '<', 30, 'a transaction folds the repeats of ' || lines)
 from unnest('{-1,7}'::integer[]) db,
-     unnest(array['{incr n,expire n 100,ttl n}', '{set s a,append s b,del s}', '{hincrby h a 1,hset h b 1,zincrby z 1 a}']) lines;
+     unnest(array['{incr n,expire n 100,ttl n}', '{set s a,append s b,del s}', '{hincrby h a 1,expire h 100,hset h b 1,zincrby z 1 a}']) lines;
 select is(array[multi(db, 1, 'get n'), multi(db, 1, 'exists s'), multi(db, 1, 'hget h a'), multi(db, 1, 'zscore z a')],
           array[e'$4\r\n1000\r\n', e':0\r\n', e'$4\r\n1000\r\n', e'$4\r\n1000\r\n'], 'and loses none')
 from unnest('{-1,7}'::integer[]) db;
-select cmp_ok(rows_written($$select multi(7, 1000, 'rpush l a', 'expire l 100')$$), '<', 2100, 'a list''s expiry is not written again for each push');
+select cmp_ok(rows_written($$select multi(7, 1000, 'rpush l a', 'llen l', 'expire l 100')$$), '<', 2100, 'a list''s expiry is not written again for each push');
 
 select * from finish();
 rollback;

@@ -135,6 +135,7 @@ func randomCommand(random *rand.Rand) []string {
 var runs = [][]string{
 	{"hset HASH {MEMBER SMALL}", "hmset HASH MEMBER SMALL", "hincrby HASH MEMBER SMALL", "sadd SET {MEMBER}", "lpush|rpush LIST {MEMBER}",
 		"zadd ZSET {SMALL MEMBER}", "zincrby ZSET SMALL MEMBER", "del|persist|exists hash|set|list|zset"},
+	{"hincrby HASH MEMBER SMALL", "hincrby HASH MEMBER SMALL", "rpush LIST MEMBER", "expire hash|hash2|list 100000|100000|200000|0 [nx]"},
 	{"hget|hexists|hstrlen HASH MEMBER", "sismember SET MEMBER", "zscore ZSET MEMBER"},
 	{"incr|decr|get|getdel|ttl|persist|type COUNTER", "set COUNTER SMALL [nx|xx] [keepttl]", "setex COUNTER 100000 SMALL", "del|exists {COUNTER}", "expire COUNTER 0|100000"},
 	{"publish news VALUE"},

@@ -1,7 +1,7 @@
 create or replace function justpg._redis_read_keys(command text, db smallint, args bytea[], protocol integer)
 returns bytea language plpgsql stable as $$
 declare
-  entry justpg._keyspace;
+  entry record;
 begin
   case command
   when 'exists', 'touch' then
@@ -19,9 +19,9 @@ begin
     return justpg._resp_strings('*', (justpg._redis_find_keys(db, '', null, args[1], null)).keys, protocol);
   when 'time' then
     return (select justpg._resp_strings('*', array[(micros / 1000000)::text::bytea, (micros % 1000000)::text::bytea], protocol)
-            from cast(extract(epoch from clock_timestamp()) * 1000000 as bigint) micros);
+            from justpg._microseconds(clock_timestamp()) micros);
   else
-    entry := justpg._key_read(db, args[1]);
+    select * into entry from justpg._key_read_each(db, array[justpg._valid_key('key', args[1])]);
     return justpg._redis_look(command, args, protocol, entry.kind, entry.value, entry.expires_at, justpg._expiry_clock());
   end case;
 end $$;

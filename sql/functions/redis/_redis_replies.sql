@@ -21,6 +21,8 @@ declare
   member_keys bytea[];
   entry_calls justpg._redis_call[];
   entry_keys bytea[];
+  -- A put may overtake an EXPIRE that neither removes its key nor can find it missing. The two often take turns.
+  may_overtake boolean;
   late bytea[];
   paused boolean;
 begin
@@ -28,6 +30,7 @@ begin
     paused := justpg._pause_expiry(clock_timestamp());
   end if;
   while n <= cardinality(commands) loop
+    may_overtake := true;
     for gathered in 1 .. least(cardinality(commands) - n + 1, 1000) loop
       command := commands[n];
       -- A slice would copy the whole array each time.
@@ -41,7 +44,8 @@ begin
       elsif all_on_entries or command = any (justpg._redis_entry_writes())
             or dbs[n] = db and command = any (justpg._redis_entry_reads()) and own <@ entry_keys then
         exit when dbs[n] <> db;
-        db := dbs[n];
+        db := justpg._valid_db(dbs[n]);
+        may_overtake := may_overtake and command in ('expire', 'pexpire') and own[2] >= '1' and own[1] = any (coalesce(member_keys, '{}'));
         if justpg._redis_counts_keys(command) then
           foreach key in array own loop
             entry_calls := array_append(entry_calls, row(key, n, command, null, null)::justpg._redis_call);
@@ -52,8 +56,8 @@ begin
           entry_keys := array_append(entry_keys, own[1]);
         end if;
       elsif is_batch and not catching and justpg._redis_puts_members(command, own) then
-        exit when dbs[n] <> db or own[1] = any (entry_keys);
-        db := dbs[n];
+        exit when dbs[n] <> db or not may_overtake and own[1] = any (entry_keys);
+        db := justpg._valid_db(dbs[n]);
         member_calls := array_append(member_calls, row(own[1], n, command, own, protocols[n])::justpg._redis_call);
         member_keys := array_append(member_keys, own[1]);
       elsif db is not null and (command in ('keys', 'scan', 'dbsize', 'info', 'flushdb', 'flushall')
@@ -77,11 +81,11 @@ begin
 
     while db is not null loop
       if member_calls is not null then
-        late := justpg._redis_run_on_members(justpg._valid_db(db), member_calls, member_keys);
+        late := justpg._redis_run_on_members(db, member_calls, member_keys);
         member_calls := null;
         member_keys := null;
       else
-        late := justpg._redis_run_on_entries(justpg._valid_db(db), entry_calls, entry_keys, catching);
+        late := justpg._redis_run_on_entries(db, entry_calls, entry_keys, catching);
         entry_calls := null;
         entry_keys := null;
       end if;

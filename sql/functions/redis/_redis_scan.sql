@@ -84,19 +84,6 @@ begin
   return justpg._resp_scan(next_cursor, page.keys, protocol);
 end $$;
 
-create or replace function justpg._upkeep_scan_cursors(batch integer)
-returns integer language plpgsql as $$
-declare
-  now constant timestamptz := clock_timestamp();
-  removed integer;
-begin
-  delete from justpg._scan_cursors
-  where id = any (array(select id from justpg._scan_cursors where expires_at <= now
-                        order by expires_at limit batch for update skip locked));
-  get diagnostics removed = row_count;
-  return removed;
-end $$;
-
 -- HSCAN, SSCAN and ZSCAN. The cursor is a place.
 create or replace function justpg._redis_scan_members(command text, db smallint, args bytea[], protocol integer)
 returns bytea language plpgsql stable as $$
