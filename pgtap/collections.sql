@@ -90,9 +90,8 @@ call justpg.maintain();
 select is(count(*), 9::bigint, 'members count towards the size of the cache') from justpg._cache;
 
 -- What follows counts pages. The plans were made above, on tables that were all but empty.
-create function pages(statement text) returns integer language plpgsql as $$
+create function growth(so_far text, statement text) returns integer language plpgsql as $$
 declare
-  so_far constant text := $q$select sum(pg_stat_get_xact_blocks_fetched(oid)) from pg_class where relnamespace = 'justpg'::regnamespace$q$;
   at_start integer;
   at_end integer;
 begin
@@ -100,6 +99,10 @@ begin
   execute statement;
   execute so_far into at_end;
   return at_end - at_start;
+end $$;
+create function pages(statement text) returns integer language plpgsql as $$
+begin
+  return growth($q$select sum(pg_stat_get_xact_blocks_fetched(oid)) from pg_class where relnamespace = 'justpg'::regnamespace$q$, statement);
 end $$;
 create table quick (statement text);
 insert into quick values
@@ -156,15 +159,8 @@ create function multi(db integer, times integer, variadic lines text[]) returns 
        (select array_agg(word::bytea order by calls.n, w.n) from calls, unnest(words[2:]) with ordinality w(word, n)) given(args)
 $$;
 create function rows_written(statement text) returns integer language plpgsql as $$
-declare
-  so_far constant text := $q$select sum(n_tup_ins + n_tup_upd) from pg_stat_xact_user_tables where schemaname = 'justpg'$q$;
-  at_start integer;
-  at_end integer;
 begin
-  execute so_far into at_start;
-  execute statement;
-  execute so_far into at_end;
-  return at_end - at_start;
+  return growth($q$select sum(n_tup_ins + n_tup_upd) from pg_stat_xact_user_tables where schemaname = 'justpg'$q$, statement);
 end $$;
 select cmp_ok(rows_written(format('select multi(%s, 1000, variadic %L)', db, lines)), '<', 30, 'a transaction folds the repeats of ' || lines)
 from unnest('{-1,7}'::integer[]) db,
