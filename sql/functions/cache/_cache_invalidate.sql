@@ -4,7 +4,7 @@ returns boolean language plpgsql as $$
 begin
   if cardinality(keys) > 0 then
     insert into justpg._cache_markers (span, name)
-    select -1, convert_to(key, 'UTF8') from unnest(keys) key where octet_length(key) <= 2048;
+    select -1, convert_to(key, 'UTF8') from unnest(keys) key where justpg._fits_key(octet_length(key));
   end if;
   if cardinality(tags) > 0 then
     insert into justpg._cache_markers (span, name)
@@ -13,7 +13,7 @@ begin
   if cardinality(prefixes) > 0 then
     insert into justpg._cache_markers (span, name)
     select length(name), name from unnest(prefixes) prefix, convert_to(prefix, 'UTF8') name
-    where octet_length(prefix) <= 2048;
+    where justpg._fits_key(octet_length(prefix));
   end if;
   return true;
 end $$;

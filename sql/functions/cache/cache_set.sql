@@ -1,12 +1,17 @@
 create or replace function justpg.cache_set_bytes(key text, value bytea, ttl interval default '1 hour', tags text[] default '{}')
 returns void language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
+declare
+  expiry timestamptz;
 begin
-  insert into justpg._cache as e (db, key, value, expires_at, sweep_at, tags)
-  select -1, justpg._key_bytes(key), justpg._valid_value('value', value), expiry, expiry, justpg._valid_tags(tags)
-  from (select justpg._expiry(clock_timestamp(), ttl)) given(expiry)
-  {{ template "functions/cache/overwrite.sql" }};
-  if not justpg._sees_commits() then
-    perform justpg._key_refuse_doubles(-1::smallint, array[justpg._key_bytes(key)]);
+  -- Checks that can name a cause take longer to set up, so all but the usual call is left to cache_set_each.
+  if justpg._fits_key(octet_length(key)) and justpg._fits_value(octet_length(value))
+     and justpg._is_duration(ttl) is not false and justpg._sees_commits() then
+    expiry := coalesce(clock_timestamp() + ttl, 'infinity');
+    insert into justpg._cache as e (db, key, value, expires_at, sweep_at, tags)
+    values (-1, convert_to(key, 'UTF8'), value, expiry, expiry, justpg._valid_tags(tags))
+    {{ template "functions/cache/overwrite.sql" }};
+  else
+    perform justpg.cache_set_each(array[key], array[value], array[ttl], tags);
   end if;
 end $$;
 

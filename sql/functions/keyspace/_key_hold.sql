@@ -5,7 +5,7 @@ begin
   insert into justpg._keyspace as e (db, key, expires_at, sweep_at, written_at)
   select justpg._valid_db(held.db), held.key, '-infinity', '-infinity', '-infinity'
   from (select distinct * from (select unnest(keys), unnest(dbs)) given(key, db) order by key, db) held
-  where length(held.key) <= 2048
+  where justpg._fits_key(length(held.key))
   on conflict (key, db) do update set db = e.db where false;
   return true;
 end $$;
