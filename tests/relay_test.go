@@ -198,3 +198,21 @@ func TestLargeMessagesCallForARelayOnlyAfterAWrite(t *testing.T) {
 	testdb.Exec(t, conn, "create table written ();"+publish)
 	expectNotifications(t, requests, "none so far", "")
 }
+
+func TestRelayGoesBackToBatchesAfterARepeat(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	conn := listenOn(t, url, "justpg:feed")
+	defer keepRelaying(t, url)()
+	testdb.Exec(t, conn, `select justpg.publish('c', greatest(n, 2)::text) from generate_series(1, 1000) n;
+		select justpg.publish('c', 'the end')`)
+	commits := 0
+	for piece := ""; !strings.HasSuffix(piece, "the end"); {
+		if piece = testdb.Must(conn.WaitForNotification(t.Context()))(t).Payload; piece[0] == '(' {
+			commits++
+		}
+	}
+	if commits > 50 {
+		t.Errorf("1,000 messages with one repeat took %d commits", commits)
+	}
+}

@@ -6,6 +6,7 @@ declare
   last_id constant bigint := coalesce(pg_sequence_last_value('justpg._outbox_ids'), 0);
   lease bigint;
   writers text[];
+  single boolean;
   drained integer;
 begin
   if not pg_try_advisory_xact_lock(justpg._lock_class('outbox drain'), 0) then
@@ -38,7 +39,8 @@ begin
     end if;
   end if;
 
-  drained := justpg._outbox_drain(relay.after_id, case when relay.singles > 0 then 1 else relay.batch end);
+  single := relay.singles > 0;
+  drained := justpg._outbox_drain(relay.after_id, case when single then 1 else relay.batch end);
   relay.singles := drained * greatest(relay.singles - 1, 0);
   if relay.singles > 0 then
     relay.busy_at := now;
@@ -49,7 +51,7 @@ begin
     if exists (select from justpg._outbox where id > relay.after_id and id <= last_id) then
       relay.pause := 0;
       -- In a run of repeats each needs a commit of its own, and looking for the run's end costs more than that.
-      relay.singles := case when drained = 1 then 32 else 0 end;
+      relay.singles := case when drained = 1 and not single then 32 else 0 end;
     else
       -- A step costs as much as dozens of messages, so a busy relay lets more of them gather.
       relay.pause := 0.001 * least(drained, 4);
