@@ -124,3 +124,16 @@ func connectAsTableOwner(t *testing.T) *pgx.Conn {
 	testdb.Exec(t, db.Pool(), "select justpg.grant_access($1)", app)
 	return testdb.Connect(t, appURL)
 }
+
+func TestUpkeepOutlastsALockedPartition(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	conn, rewriter := testdb.Connect(t, url), beginOn(t, url, "")
+	testdb.Exec(t, conn, partitionedPosts)
+	testdb.Exec(t, rewriter, "lock table posts_1")
+	testdb.Equal(t, invalidatesPosts(t, conn), false)
+
+	testdb.Exec(t, conn, "alter table posts attach partition posts_3 for values in (3)")
+	testdb.Exec(t, rewriter, "lock table posts_3")
+	testdb.Equal(t, []bool{invalidatesPosts(t, conn), invalidatesPosts(t, conn)}, []bool{true, false})
+}

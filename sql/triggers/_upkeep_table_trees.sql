@@ -17,7 +17,8 @@ begin
     left_unseen := coalesce(left_unseen, justpg._child_left_unseen());
     continue when tree.marks = tree.seen_marks and not left_unseen;
     if left_unseen or (tree.marks @> tree.seen_marks) is not true or exists (
-      select from justpg._tree_members(tree.relid) m where case when m.mark <> all (tree.seen_marks) then m.had_rows end
+      select from justpg._tree_members(tree.relid) m
+      where case when m.mark <> all (tree.seen_marks) then justpg._may_have_had_rows(m.relid) end
     ) then
       perform justpg._invalidate_templates(tree.spec);
     end if;

@@ -26,6 +26,7 @@
 {{ template "triggers/_attachments.sql" }}
 {{ template "triggers/_table_tree.sql" }}
 {{ template "triggers/_tree_members.sql" }}
+{{ template "triggers/_may_have_had_rows.sql" }}
 {{ template "triggers/_child_left_unseen.sql" }}
 {{ template "triggers/_upkeep_table_trees.sql" }}
 {{ template "triggers/_wanted_triggers.sql" }}
