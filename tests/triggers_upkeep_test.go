@@ -137,3 +137,13 @@ func TestUpkeepOutlastsALockedPartition(t *testing.T) {
 	testdb.Exec(t, rewriter, "lock table posts_3")
 	testdb.Equal(t, []bool{invalidatesPosts(t, conn), invalidatesPosts(t, conn)}, []bool{true, false})
 }
+
+func TestUpkeepKeepsFunctionsWhoseTriggersAreStillToBeRestored(t *testing.T) {
+	t.Parallel()
+	conn := testdb.Connect(t, testdb.URL(t))
+	testdb.Exec(t, conn, partitionedPosts+`; create table users (id bigint); select justpg.attach_notify('users', 'users');
+		drop table users; create table posts_2 partition of posts for values in (2)`)
+	testdb.Exec(t, conn, "call justpg.maintain()")
+	testdb.Equal(t, testdb.Value[*string](t, conn, "select problem from justpg.attachments"), nil)
+	testdb.Equal(t, testdb.Value[int](t, conn, "select count(*) from justpg._trigger_functions"), 2)
+}

@@ -40,5 +40,5 @@ begin
   into script
   from present p full join wanted w using (relid, trigger_name);
 
-  return concat(script, 'select justpg._drop_unused_trigger_functions();');
+  return coalesce(script, '');
 end $$;

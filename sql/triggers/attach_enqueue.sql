@@ -2,6 +2,7 @@ create or replace function justpg.attach_enqueue(tbl regclass, queue text, colum
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 begin
   execute justpg._attach_script(current_user, tbl, 'enqueue', queue, columns, null, null);
+  perform justpg._drop_unused_trigger_functions();
 end $$;
 
 comment on function justpg.attach_enqueue is

@@ -3,6 +3,7 @@ returns void
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 begin
   execute justpg._attach_script(current_user, tbl, 'invalidate', null, null, keys, tags);
+  perform justpg._drop_unused_trigger_functions();
 end $$;
 
 comment on function justpg.attach_invalidate is

@@ -2,6 +2,7 @@ create or replace function justpg.attach_notify(tbl regclass, channel text, colu
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 begin
   execute justpg._attach_script(current_user, tbl, 'notify', channel, columns, null, null);
+  perform justpg._drop_unused_trigger_functions();
 end $$;
 
 comment on function justpg.attach_notify is

@@ -2,6 +2,7 @@ create or replace function justpg.attach_stream(tbl regclass, stream text, colum
 language plpgsql set search_path = pg_catalog, pg_temp as $$
 begin
   execute justpg._attach_script(current_user, tbl, 'stream', stream, columns, null, null);
+  perform justpg._drop_unused_trigger_functions();
 end $$;
 
 comment on function justpg.attach_stream is

@@ -8,6 +8,7 @@ begin
     script := justpg._detach_script(current_user, tbl, kind, target);
     exit when script is null;
     execute script;
+    perform justpg._drop_unused_trigger_functions();
     removed := removed + 1;
   end loop;
   return removed;
