@@ -147,3 +147,28 @@ func TestUpkeepKeepsFunctionsWhoseTriggersAreStillToBeRestored(t *testing.T) {
 	testdb.Equal(t, testdb.Value[*string](t, conn, "select problem from justpg.attachments"), nil)
 	testdb.Equal(t, testdb.Value[int](t, conn, "select count(*) from justpg._trigger_functions"), 2)
 }
+
+// Whoever waits for a table's lock makes all later writers wait behind it.
+func TestUpkeepDoesNotQueueBehindALongTransaction(t *testing.T) {
+	t.Parallel()
+	for setup, long := range map[string]string{
+		attachedPosts + "create table posts_2 () inherits (posts)":                       "select from posts",
+		partitionedPosts + "; create table posts_2 partition of posts for values in (2)": "insert into posts values (2)",
+	} {
+		url := testdb.URL(t)
+		conn, upkeep := testdb.Connect(t, url), testdb.Connect(t, url)
+		testdb.Exec(t, conn, setup)
+		testdb.Exec(t, beginOn(t, url, ""), long)
+		done := make(chan error, 1)
+		go func() {
+			_, err := upkeep.Exec(t.Context(), "call justpg.maintain()")
+			done <- err
+		}()
+		queued := false
+		for len(done) == 0 {
+			queued = testdb.Value[bool](t, conn, "select pg_blocking_pids($1) <> '{}'", upkeep.PgConn().PID()) || queued
+		}
+		testdb.Check(t, <-done)
+		testdb.Equal(t, queued, false)
+	}
+}

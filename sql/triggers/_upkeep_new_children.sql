@@ -4,11 +4,19 @@ language plpgsql set lock_timeout = '50ms' as $$
 declare
   -- Only the first lock is waited for: to wait while holding one could deadlock an application.
   waiting text := '';
+  -- A table's first child replaces its statement triggers.
+  replaced constant oid := (
+    select t.tgrelid from pg_trigger t
+    where t.tgrelid = attachment.relid and t.tgfoid = attachment.function_id and t.tgnewtable is not null limit 1);
   child regclass;
 begin
+  if exists (select from pg_class c where c.oid = any (attachment.uncovered) and not pg_has_role(c.relowner, 'usage')) then
+    return false;
+  end if;
   perform justpg._lock_attachments(current_user, attachment.relid);
-  -- A table's first child replaces its statement triggers.
-  if exists (select from pg_trigger t where t.tgrelid = attachment.relid and t.tgfoid = attachment.function_id and t.tgnewtable is not null) then
+  if justpg._in_long_use(replaced, attachment.uncovered) then
+    return false;
+  elsif replaced is not null then
     execute format('lock table only %s', attachment.relid::regclass);
     waiting := 'nowait';
   end if;
