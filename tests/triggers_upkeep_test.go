@@ -172,3 +172,13 @@ func TestUpkeepDoesNotQueueBehindALongTransaction(t *testing.T) {
 		testdb.Equal(t, queued, false)
 	}
 }
+
+func TestAttachingAgainInvalidatesForWritesThatAChildMissed(t *testing.T) {
+	t.Parallel()
+	conn := connectAsTableOwner(t)
+	const attach = "select justpg.attach_invalidate('posts', array['post:{id}'])"
+	testdb.Exec(t, conn, attachedPosts+"create table drafts () inherits (posts)")
+	testdb.Exec(t, conn, "call justpg.maintain()")
+	testdb.Equal(t, invalidatesPosts(t, conn, "insert into drafts values (9)", attach), true)
+	testdb.Equal(t, invalidatesPosts(t, conn, attach), false)
+}

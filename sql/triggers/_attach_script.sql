@@ -43,6 +43,8 @@ begin
   if jsonb_array_length(spec -> 'templates') > 100 then
     raise exception 'justpg: keys and tags may hold at most 100 templates for one table' using errcode = '54000';
   end if;
+  -- Upkeep will not do it again for the writes that a child has missed since its last round.
+  perform justpg._invalidate_missed_writes(a) from justpg._attachments a where a.relid = tbl and a.function_id = any (replaced);
   insert into justpg._seen_trees (relid, marks) select tbl, justpg._tree_marks(tbl) where justpg._is_parent(tbl)
   on conflict do nothing;
   return justpg._triggers_script(tbl, replaced, spec);

@@ -48,12 +48,7 @@ begin
     if not covered and attachment.damage is null then
       covered := justpg._cover_children(attachment);
     end if;
-    -- Any write to such a child may have been missed, and may be again until it is covered.
-    if attachment.kind = 'invalidate'
-      and exists (select from pg_class c where c.oid = any (attachment.uncovered) and c.relkind <> 'p' and not c.relispartition)
-    then
-      perform justpg._invalidate_templates(attachment.spec);
-    end if;
+    perform justpg._invalidate_missed_writes(attachment);
   end loop;
   return case when covered then batch else 0 end;
 end $$;

@@ -34,6 +34,7 @@
 {{ template "triggers/_drop_unused_trigger_functions.sql" }}
 {{ template "triggers/_triggers_script.sql" }}
 {{ template "triggers/_in_long_use.sql" }}
+{{ template "triggers/_invalidate_missed_writes.sql" }}
 {{ template "triggers/_upkeep_new_children.sql" }}
 {{ template "triggers/_attach_script.sql" }}
 {{ template "triggers/_detach_script.sql" }}
