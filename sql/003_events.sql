@@ -44,4 +44,11 @@ create unlogged table justpg._seen_trees (relid oid primary key, marks text[] no
 
 -- The same for all of pg_inherits: its children, the sum of its write counters, and how many of its counted
 -- deletions are accounted for.
-create unlogged table justpg._seen_links (children oid[] not null, writes bigint not null, removals bigint not null);
+create unlogged table justpg._seen_links (
+  children oid[] not null,
+  writes bigint not null,
+  removals bigint not null,
+  -- Whether any went unexplained since partitioned tables were last invalidated for one, and pg_trigger's deletions then.
+  unexplained boolean not null,
+  trigger_removals bigint not null
+);

@@ -77,13 +77,26 @@ func TestUpkeepInvalidatesForAPartitionThatCameAndWentBetweenRounds(t *testing.T
 			return testdb.Value[int](t, conn, "select pg_stat_get_tuples_deleted('pg_inherits'::regclass)") >= removals
 		})
 	}
-	change(partitionedPosts+"; create table others (); create table other () inherits (others)", 0)
+	change(partitionedPosts+"; create table others (id bigint); create table other () inherits (others)", 0)
 	testdb.Equal(t, invalidatesPosts(t, conn), false)
 	change("drop table other", 1)
 	testdb.Equal(t, invalidatesPosts(t, conn), false)
-	change("alter table posts attach partition posts_3 for values in (3); commit; drop table posts_3", 2)
+	change("alter table posts attach partition posts_3 for values in (3); commit; drop table posts_3", 3)
 	testdb.Equal(t, invalidatesPosts(t, conn), true)
 	testdb.Equal(t, invalidatesPosts(t, conn), false)
+
+	const unrelated = `create table staging (id int) partition by list (id);
+		create table staged partition of staging default; drop table staging`
+	for removals := 4; removals < 6; removals++ {
+		change(unrelated, removals)
+		testdb.Equal(t, invalidatesPosts(t, conn), false)
+	}
+
+	change("select justpg.attach_invalidate('others', array['post:{id}']); create table other () inherits (others)", 5)
+	testdb.Exec(t, conn, "call justpg.maintain()")
+	testdb.Equal(t, invalidatesPosts(t, conn), false)
+	change("create table another () inherits (others); commit; drop table another", 6)
+	testdb.Equal(t, invalidatesPosts(t, conn), true)
 }
 
 func TestUpkeepCoversANewChildOnceItIsFree(t *testing.T) {

@@ -3,6 +3,7 @@ create or replace function justpg._upkeep_table_trees(batch integer) returns int
 language plpgsql as $$
 declare
   tree record;
+  suspects "char"[];
   left_unseen boolean;
   watched oid[] := '{}';
   handled integer := 0;
@@ -14,7 +15,8 @@ begin
     where a.kind = 'invalidate' and not a.stray and (seen.relid is not null or justpg._is_parent(a.relid))
   loop
     watched := watched || tree.relid;
-    left_unseen := coalesce(left_unseen, justpg._child_left_unseen());
+    suspects := coalesce(suspects, justpg._child_left_unseen());
+    left_unseen := exists (select from pg_class c where c.oid = tree.relid and c.relkind = any (suspects));
     continue when tree.marks = tree.seen_marks and not left_unseen;
     if left_unseen or (tree.marks @> tree.seen_marks) is not true or exists (
       select from justpg._tree_members(tree.relid) m
