@@ -66,11 +66,15 @@ type consumer struct {
 	held, done []int64
 }
 
-func (c *consumer) work(ctx context.Context, entries []StreamEntry) {
+func (c *consumer) hold(entries []StreamEntry) {
 	c.held = make([]int64, len(entries))
 	for i, entry := range entries {
 		c.held[i] = entry.Seq
 	}
+}
+
+func (c *consumer) work(ctx context.Context, entries []StreamEntry) {
+	c.hold(entries)
 
 	// Leases are renewed for as long as a handler runs, even one that is slow to notice ctx.
 	renewing, stopRenewing := context.WithCancel(context.WithoutCancel(ctx))

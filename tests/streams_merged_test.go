@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"sync"
@@ -61,4 +62,39 @@ func TestMergedReadsKeepTheirOwnOutcomes(t *testing.T) {
 	})
 	_, err := db.Pool().Exec(t.Context(), "set local lock_timeout = '1ms'; select justpg.stream_read('held')")
 	testdb.Equal(t, fmt.Sprint(err), "ERROR: canceling statement due to lock timeout (SQLSTATE 55P03)")
+}
+
+func TestMergedLeaseGivesBackTheEntriesOfACallerThatLeft(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	db, gate := testdb.Open(t, url, driver.WithoutUpkeep()), testdb.Connect(t, url)
+	testdb.Exec(t, gate, `select justpg.stream_append_many('{first,s,s}', '{1,1,2}'), pg_advisory_lock(1);
+		create function pause() returns trigger language plpgsql set lock_timeout = 0 as
+			'begin perform pg_advisory_xact_lock_shared(1); return null; end';
+		create trigger pause after insert on justpg._stream_leases execute function pause()`)
+	paused := func(statements int) {
+		testdb.Eventually(t, "the leases are under way", func() bool {
+			return testdb.Value[int](t, gate, `select count(*) from pg_locks
+				where not granted and database = (select oid from pg_database where datname = current_database())`) == statements
+		})
+	}
+	results := make(chan error, 3)
+	lease := func(ctx context.Context, stream string) {
+		_, err := db.Streams.Lease(ctx, stream, "g", 1, time.Hour)
+		results <- err
+	}
+	// The two calls that queue behind the first leave as one statement.
+	go lease(t.Context(), "first")
+	paused(1)
+	leaving, leave := context.WithCancel(t.Context())
+	go lease(leaving, "s")
+	go lease(t.Context(), "s")
+	paused(2)
+	leave()
+	testdb.Equal(t, errors.Is(<-results, context.Canceled), true)
+	testdb.Exec(t, gate, "select pg_advisory_unlock(1)")
+	testdb.Check(t, errors.Join(<-results, <-results))
+	testdb.Eventually(t, "the entry is given back", func() bool {
+		return len(testdb.Must(db.Streams.Lease(t.Context(), "s", "g", 2, time.Hour))(t)) == 1
+	})
 }
