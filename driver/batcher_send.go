@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -101,6 +102,9 @@ func (l *lane[Out]) settle(calls []*call[Out], err error) {
 		}
 	case len(calls) > 1 && (isContention(err) || isCallersFault(err)):
 		for _, half := range [][]*call[Out]{calls[:len(calls)/2], calls[len(calls)/2:]} {
+			if isContention(err) {
+				half = l.withoutBlocked(half)
+			}
 			l.settle(half, l.sendForAll(half, splitLockWait))
 		}
 	case isContention(err) && !l.op.impatient && (l.op.locks != nil || sqlState(err) != "55P03"):
@@ -128,6 +132,13 @@ func (l *lane[Out]) joinBlocked(c *call[Out]) bool {
 		l.blocked[row] = append(waiting, c)
 	}
 	return locked
+}
+
+// withoutBlocked sets aside the calls for rows that are known to be locked, so that each need not find that out again.
+func (l *lane[Out]) withoutBlocked(calls []*call[Out]) []*call[Out] {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(calls), l.joinBlocked)
 }
 
 func (l *lane[Out]) block(c *call[Out]) {
