@@ -49,6 +49,8 @@ var (
 	cacheSetManyTagged = &operation[none]{
 		one:   "select justpg.cache_set_bytes_many($1::text[], $2::bytea[], $3::interval, $4::text[])",
 		locks: anyRow,
+		// Merged, the calls would lock their keys out of order, and batches would wait for each other.
+		maxCalls: 1,
 	}
 	cacheAddTagged = &operation[bool]{
 		one:   "select justpg.cache_add_bytes($1::text, $2::bytea, $3::interval, $4::text[])",

@@ -28,13 +28,16 @@ func jointDecisionColumns(d *jointDecision) []any {
 var selectJointDecision = "select " + decisionNames + ", tightest - 1 from "
 
 // rateLimitHitAll has an operation for each usual number of hits, as only calls of one shape can be decided as a set.
-var rateLimitHitAll = map[int]*operation[jointDecision]{2: newHitAll(2), 3: newHitAll(3), 4: newHitAll(4)}
+var rateLimitHitAll = map[int]*operation[jointDecision]{
+	2: newHitAll(2), 3: newHitAll(3), 4: newHitAll(4), 5: newHitAll(5), 6: newHitAll(6), 7: newHitAll(7), 8: newHitAll(8),
+}
 
-// rateLimitHitAllAny is for any other number.
+// rateLimitHitAllAny is for any other number. Merged, its calls would lock their keys out of order.
 var rateLimitHitAllAny = &operation[jointDecision]{
-	one:     selectJointDecision + "justpg.rl_hit_all($1::text[], $2::bigint[], $3::interval[], $4::bigint[], $5::text[])",
-	columns: jointDecisionColumns,
-	locks:   firstArgument,
+	one:      selectJointDecision + "justpg.rl_hit_all($1::text[], $2::bigint[], $3::interval[], $4::bigint[], $5::text[])",
+	columns:  jointDecisionColumns,
+	locks:    firstArgument,
+	maxCalls: 1,
 }
 
 // newHitAll takes rl_hit's arguments for each of the hits in turn.

@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"errors"
 	"fmt"
 	"sync"
 	"testing"
@@ -38,4 +39,28 @@ func TestManyCallsForOneLockedKeyAreSetAsideTogether(t *testing.T) {
 	if statements > calls/5 {
 		t.Fatalf("the calls for other keys waited for %d statements", statements)
 	}
+}
+
+// Batches that took their rows in another order would wait for each other until one gave up.
+func TestCallsForSeveralKeysLockThemInOrder(t *testing.T) {
+	t.Parallel()
+	db := testdb.New(t)
+	testdb.Exec(t, db.Pool(), `create table written (n serial, xact xid8 default pg_current_xact_id(), key text collate "C");
+		create function note() returns trigger language plpgsql as $$
+		begin insert into public.written (key) values (new.key::text); return new; end $$;
+		create trigger note before insert on justpg._cache for each row execute function note();
+		create trigger note before insert on justpg._rate_limits for each row execute function note()`)
+	inParallel(t, 200, func(i int) error {
+		values, hits := map[string][]byte{}, []driver.Hit{}
+		for j := range []int{2, 5, 8, 9}[i%4] {
+			key := fmt.Sprint(j, "/", i)
+			values[key], hits = nil, append(hits, driver.Hit{Key: key, Limit: driver.Limit{Max: 1, Period: time.Hour}})
+		}
+		_, _, err := db.RateLimits.HitAll(t.Context(), hits...)
+		return errors.Join(err, db.Cache.SetMany(t.Context(), values, time.Hour), db.Cache.SetMany(t.Context(), values, time.Hour, "tag"))
+	})
+	testdb.Equal(t, testdb.Value[int](t, db.Pool(), "select count(distinct (xact, key)) from written"), 3*50*(2+5+8+9))
+	testdb.Equal(t, testdb.Value[int](t, db.Pool(), `select count(*) filter (where key < previous)
+		from (select key, lag(key) over (partition by xact order by n) as previous
+		      from (select xact, key, min(n) as n from written group by xact, key) first_writes) pairs`), 0)
 }

@@ -89,11 +89,11 @@ func TestCallsWithoutAManyFormMergeInEachQueryMode(t *testing.T) {
 					takers.Add(1)
 				}
 				if i%50 == 0 {
-					if err := db.Cache.SetMany(ctx, map[string][]byte{key: nil}, time.Hour, "\x00"); !errors.Is(err, driver.ErrInvalid) {
+					if err := db.Cache.Set(ctx, key, nil, time.Hour, "\x00"); !errors.Is(err, driver.ErrInvalid) {
 						return fmt.Errorf("a tag with a NUL: %w", err)
 					}
 				}
-				return errors.Join(err, db.Cache.SetMany(ctx, map[string][]byte{key: {0, byte(i)}, key + "+": nil}, time.Hour, tagsOf(i)...))
+				return errors.Join(err, db.Cache.Set(ctx, key, []byte{0, byte(i)}, time.Hour, tagsOf(i)...))
 			})
 			testdb.Equal(t, takers.Load(), 101)
 
@@ -105,7 +105,7 @@ func TestCallsWithoutAManyFormMergeInEachQueryMode(t *testing.T) {
 				testdb.Equal(t, value, []byte{0, byte(i)})
 				testdb.Equal(t, slices.Sorted(slices.Values(tags)), slices.Sorted(slices.Values(tagsOf(i))))
 			}
-			if statements, calls := counter.sent("cache_set_bytes_many"); statements > calls/2 {
+			if statements, calls := counter.sent("cache_set_bytes"); statements > calls/2 {
 				t.Fatalf("%d calls took %d statements", calls, statements)
 			}
 		})
