@@ -178,7 +178,10 @@ func (l *lane[Out]) serveBlocked() {
 		}
 
 		l.mu.Lock()
-		if stillLocked {
+		if stillLocked && row == "" {
+			// The others may be waiting for different rows, so they go first.
+			l.blocked[row] = append(l.blocked[row], stillWaiting(calls)...)
+		} else if stillLocked {
 			l.blocked[row] = append(stillWaiting(calls), l.blocked[row]...)
 		} else if err == nil {
 			// The row is free again: those who came since go back to the batches.

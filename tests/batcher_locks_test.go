@@ -64,3 +64,32 @@ func TestCallsForSeveralKeysLockThemInOrder(t *testing.T) {
 		from (select key, lag(key) over (partition by xact order by n) as previous
 		      from (select xact, key, min(n) as n from written group by xact, key) first_writes) pairs`), 0)
 }
+
+func TestACallForSeveralKeysWaitsOnlyForItsOwn(t *testing.T) {
+	t.Parallel()
+	for name, opts := range map[string][]driver.Option{"merged": nil, "unmerged": {driver.WithoutBatching()}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			counter, url := newStatementCounter(), testdb.URL(t)
+			db := testdb.Open(t, url, append(opts, driver.WithObserver(counter))...)
+			waitFor := func(key string) (release func()) {
+				holder, done := beginOn(t, url, pgx.ReadCommitted), make(chan error, 1)
+				testdb.Exec(t, holder, "select justpg.cache_set($1, '')", key)
+				before, _ := counter.sent("cache_set_each")
+				go func() { done <- db.Cache.SetMany(t.Context(), map[string][]byte{key: nil}, time.Hour) }()
+				testdb.Eventually(t, "the call is set aside", func() bool {
+					statements, _ := counter.sent("cache_set_each")
+					return statements > before+3
+				})
+				return func() {
+					testdb.Check(t, holder.Commit(t.Context()))
+					testdb.Eventually(t, "the call for "+key+" ends", func() bool { return len(done) == 1 })
+					testdb.Check(t, <-done)
+				}
+			}
+			releaseFirst, releaseSecond := waitFor("first"), waitFor("second")
+			releaseSecond()
+			releaseFirst()
+		})
+	}
+}
