@@ -34,6 +34,17 @@ func TestFetchRunsOneLoaderAcrossPrograms(t *testing.T) {
 	testdb.Equal(t, loads.Load(), 1)
 }
 
+// A rival's claim can be part of a batch, which stays open for a while.
+func TestFetchStoresItsValueBesideARivalsRefusedClaim(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	db, rival := testdb.Open(t, url), beginOn(t, url, pgx.ReadCommitted)
+	testdb.Must(driver.Fetch(t.Context(), db.Cache, "k", time.Hour, func(context.Context) (bool, error) {
+		return testdb.Value[bool](t, rival, "select justpg.cache_claim('k') is null"), nil
+	}))(t)
+	testdb.Equal(t, cached(t, db, "k"), "true")
+}
+
 func TestFetchTakesOverFromALostLoader(t *testing.T) {
 	t.Parallel()
 	db := testdb.New(t)
