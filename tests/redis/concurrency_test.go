@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -185,12 +186,15 @@ func TestNoKeyExpiresDuringExec(t *testing.T) {
 func TestWritingTheCacheLogsNothing(t *testing.T) {
 	t.Parallel()
 	conn := testdb.Connect(t, testdb.URL(t))
-	const incr = `explain (analyze, wal) select justpg.redis_run('{incr}', '{-1}', '{2}', '{1}', '{n}', '{-1}', '{n}')`
+	const write = `explain (analyze, wal) select justpg.redis_run('{append}', '{-1}', '{2}', '{2}', '{n,x}', '{-1}', '{n}')`
+	// For logical decoding, PostgreSQL logs each subtransaction.
+	least := testdb.Value[string](t, conn, "select case current_setting('wal_level') when 'logical' then 'records=1' else '' end")
+	records := regexp.MustCompile(`records=\d+`)
 	// The first calls also read the catalogs, which may be logged.
 	for calls := 0; ; calls++ {
-		rows, _ := conn.Query(t.Context(), incr)
+		rows, _ := conn.Query(t.Context(), write)
 		plan := strings.Join(testdb.Must(pgx.CollectRows(rows, pgx.RowTo[string]))(t), "\n")
-		if calls > 0 && !strings.Contains(plan, "WAL:") {
+		if calls > 0 && records.FindString(plan) == least {
 			return
 		} else if calls == 10 {
 			t.Fatal(plan)
