@@ -148,14 +148,6 @@ select is(justpg._upkeep_job_history(2), 2, 'upkeep works in batches');
 select is(justpg._upkeep_job_history(100), 1, 'on what is past its retention');
 select is(array[state(1), state(5), state(11), state(20)], '{null,null,completed,dead}', 'dead letters stay');
 select is_empty('select from justpg._job_progress', 'nothing is left behind');
-select justpg.job_cancel(justpg.job_enqueue('brief', '0')), justpg.job_enqueue('old', '0');
-select is(justpg._upkeep_job_history(100), 0, 'a job is kept for the default time');
-select justpg.configure('job_retention', '1 microsecond'), justpg._upkeep_job_history(1000), justpg.configure('job_retention', '1 day');
-select is_empty($$select from justpg.queues where queue = 'brief'$$, 'a shorter one applies at once, and an empty queue is not listed');
-update justpg._queue_marks set used_at = used_at - interval '8 days', sweep_at = now();
-select justpg._upkeep_job_history(1000);
-select results_eq($$select queue collate "default" from justpg._queue_marks where queue in ('brief', 'old')$$, '{old}'::text[],
-  'it is forgotten after a week, unlike one with a job');
 
 -- job_get and job_list agree with the view
 select justpg.job_enqueue('shown', '90', now() + '1 hour', 3, 4, 'k', 'g', timeout => '1 hour', metadata => '{}'),
@@ -189,6 +181,16 @@ select is_empty($$select from justpg.queues where queue = 'q'$$, 'and changes no
 select lives_ok($$select justpg.job_enqueue(q, '99', unique_key => k, group_key => q), take(q)
   from (select left(string_agg(md5(n::text), ''), 255), string_agg(md5(n::text), '') from generate_series(1, 64) n) s (q, k)$$,
   'names and keys at their limits');
+
+-- The default retention
+select justpg.job_cancel(justpg.job_enqueue('brief', '0')), justpg.job_enqueue('old', '0');
+select is(justpg._upkeep_job_history(100), 0, 'a job is kept for the default time');
+select justpg.configure('job_retention', '1 microsecond'), justpg._upkeep_job_history(1000), justpg.configure('job_retention', '1 day');
+select is_empty($$select from justpg.queues where queue = 'brief'$$, 'a shorter one applies at once, and an empty queue is not listed');
+update justpg._queue_marks set used_at = used_at - interval '8 days', sweep_at = now();
+select justpg._upkeep_job_history(1000);
+select results_eq($$select queue collate "default" from justpg._queue_marks where queue in ('brief', 'old')$$, '{old}'::text[],
+  'it is forgotten after a week, unlike one with a job');
 
 select * from finish();
 rollback;
