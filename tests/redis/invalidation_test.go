@@ -41,3 +41,29 @@ func TestAnInvalidationDuringAWriteIsNotLost(t *testing.T) {
 		}
 	}
 }
+
+// The DEL found no key, so it came first. Its marker must not hide the key that was made while it committed.
+func TestADeleteOfNothingSparesTheKeyThatWaitedForIt(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	ctx, runner, deleter := t.Context(), testdb.Connect(t, url), testdb.Connect(t, url)
+	const run = `select justpg.redis_run(array[$1::text], '{-1}', '{2}', array[cardinality($2::text[])], $2::text[]::bytea[], '{-1}', ($2::text[])[1:1]::bytea[])`
+	for _, command := range []string{"incr a", "set b v nx", "append c v", "rpush d v"} {
+		words := strings.Fields(command)
+		deleting := testdb.Must(deleter.Begin(ctx))(t)
+		testdb.Equal(t, string(testdb.Value[[]byte](t, deleting, run, "del", words[1:2])), ":0\r\n")
+		var running errgroup.Group
+		running.Go(func() error {
+			_, err := runner.Exec(ctx, run, words[0], words[1:])
+			return err
+		})
+		testdb.Eventually(t, command+" waits", func() bool {
+			return testdb.Value[bool](t, deleting, "select pg_blocking_pids($1) <> '{}'", runner.PgConn().PID())
+		})
+		testdb.Check(t, deleting.Commit(ctx))
+		testdb.Check(t, running.Wait())
+		if testdb.Value[bool](t, deleter, "select justpg.key_type($1, -1) is null", words[1]) {
+			t.Errorf("%s was lost", command)
+		}
+	}
+}
