@@ -178,12 +178,13 @@ func (l *lane[Out]) serveBlocked() {
 		}
 
 		l.mu.Lock()
-		if stillLocked && row == "" {
+		switch {
+		case stillLocked && row == "":
 			// The others may be waiting for different rows, so they go first.
 			l.blocked[row] = append(l.blocked[row], stillWaiting(calls)...)
-		} else if stillLocked {
+		case stillLocked:
 			l.blocked[row] = append(stillWaiting(calls), l.blocked[row]...)
-		} else if err == nil {
+		case err == nil:
 			// The row is free again: those who came since go back to the batches.
 			l.enqueue(l.blocked[row]...)
 			l.blocked[row] = nil
