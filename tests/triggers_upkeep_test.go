@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -194,4 +195,26 @@ func TestAttachingAgainInvalidatesForWritesThatAChildMissed(t *testing.T) {
 	testdb.Exec(t, conn, "call justpg.maintain()")
 	testdb.Equal(t, invalidatesPosts(t, conn, "insert into drafts values (9)", attach), true)
 	testdb.Equal(t, invalidatesPosts(t, conn, attach), false)
+}
+
+func TestCoveringAPartitionReadsEachTriggerOnlyAFewTimes(t *testing.T) {
+	t.Parallel()
+	const partitions = 200
+	conn := testdb.Connect(t, testdb.URL(t))
+	testdb.Exec(t, conn, partitionedPosts)
+	cover := func(first, last int) int {
+		for id := first; id <= last; id++ {
+			testdb.Exec(t, conn, fmt.Sprintf("create table posts_%d partition of posts for values in (%[1]d)", id))
+		}
+		tx := testdb.Must(conn.Begin(t.Context()))(t)
+		defer func() { testdb.Check(t, tx.Commit(t.Context())) }()
+		const soFar = "select seq_tup_read + idx_tup_fetch from pg_stat_xact_sys_tables where relname = 'pg_trigger'"
+		before := testdb.Value[int](t, tx, soFar)
+		testdb.Equal(t, testdb.Value[bool](t, tx, "select more from justpg._maintain_step('new_children')"), true)
+		return testdb.Value[int](t, tx, soFar) - before
+	}
+	cover(4, partitions)
+	if read := cover(0, 0); read > 100*partitions {
+		t.Errorf("read %d triggers for %d partitions", read, partitions)
+	}
 }

@@ -15,14 +15,17 @@ begin
       function_name, (select c.relowner::regrole from pg_class c where c.oid = tbl));
   end if;
 
-  with present as (
-    select t.tgrelid as relid, t.tgname::text as trigger_name, t.tgenabled::text as enabled,
+  with existing as (
+    select t.tgrelid as relid, t.tgname::text as trigger_name, t.tgenabled::text as enabled, t.tgparentid,
       -- A partition's copy can be disabled on its own.
-      exists (select from pg_trigger c where c.tgrelid = any (a.tables) and c.tgname = t.tgname
-        and c.tgparentid <> 0 and c.tgenabled <> t.tgenabled) as uneven
-    from justpg._attachments a
-    join pg_trigger t on t.tgrelid = any (a.tables) and t.tgfoid = a.function_id and t.tgparentid = 0
+      min(t.tgenabled::text) over namesakes <> max(t.tgenabled::text) over namesakes
+        and bool_or(t.tgparentid <> 0) over namesakes as uneven
+    from justpg._attachments a, unnest(a.tables) member,
+      lateral (select * from pg_trigger where tgrelid = member and tgfoid = a.function_id offset 0) t
     where a.relid = tbl and a.function_id = any (replaced)
+    window namesakes as (partition by t.tgname)
+  ), present as (
+    select * from existing where tgparentid = 0
   ), wanted as (
     select * from justpg._wanted_triggers(tbl, spec ->> 'kind', function_name) where spec is not null
   )

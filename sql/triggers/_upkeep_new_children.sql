@@ -9,6 +9,7 @@ declare
     select t.tgrelid from pg_trigger t
     where t.tgrelid = attachment.relid and t.tgfoid = attachment.function_id and t.tgnewtable is not null limit 1);
   child regclass;
+  script text;
 begin
   if exists (select from pg_class c where c.oid = any (attachment.uncovered) and not pg_has_role(c.relowner, 'usage')) then
     return false;
@@ -16,7 +17,17 @@ begin
   perform justpg._lock_attachments(current_user, attachment.relid);
   if justpg._in_long_use(replaced, attachment.uncovered) then
     return false;
-  elsif replaced is not null then
+  end if;
+  -- It may have been detached or replaced meanwhile. And a trigger that was dropped or disabled stays so.
+  select * into attachment from justpg._attachments a
+  where a.relid = attachment.relid and a.function_id = attachment.function_id and a.damage is null;
+  if not found then
+    return false;
+  end if;
+  -- All that takes longer in a large tree comes before the locks.
+  script := justpg._triggers_script(attachment.relid, array[attachment.function_id], attachment.spec);
+
+  if replaced is not null then
     execute format('lock table only %s', attachment.relid::regclass);
     waiting := 'nowait';
   end if;
@@ -24,11 +35,7 @@ begin
     execute format('lock table only %s in share row exclusive mode %s', child, waiting);
     waiting := 'nowait';
   end loop;
-  -- It may have been detached or replaced meanwhile. And a trigger that was dropped or disabled stays so.
-  if not exists (select from justpg._attachments a where a.relid = attachment.relid and a.function_id = attachment.function_id and a.damage is null) then
-    return false;
-  end if;
-  execute justpg._triggers_script(attachment.relid, array[attachment.function_id], attachment.spec);
+  execute script;
   return true;
 exception when others then -- The caller must still invalidate, and health() goes on reporting the table.
   return false;
@@ -43,6 +50,7 @@ declare
 begin
   for attachment in
     select * from justpg._attachments a where case when not a.stray and justpg._is_parent(a.relid) then a.uncovered <> '{}' end
+    order by a.relid -- Sorting reads them all before any table is locked.
   loop
     -- One to a transaction, which holds its locks to the end.
     if not covered and attachment.damage is null then
