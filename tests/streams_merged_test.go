@@ -98,3 +98,23 @@ func TestMergedLeaseGivesBackTheEntriesOfACallerThatLeft(t *testing.T) {
 		return len(testdb.Must(db.Streams.Lease(t.Context(), "s", "g", 2, time.Hour))(t)) == 1
 	})
 }
+
+func TestLeasingForSeveralGroupsDoesNotHoldTheStreamWhileItWaits(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	conn, many, single := testdb.Connect(t, url), testdb.Connect(t, url), beginOn(t, url, "")
+	testdb.Exec(t, conn, "select justpg.stream_group_create('s', 'a'), justpg.stream_group_create('s', 'b')")
+	testdb.Exec(t, conn, "select justpg.stream_append_many('{s,s}', '{1,2}')")
+	testdb.Exec(t, single, "select justpg.stream_extend('s', 'b', 1)")
+	leased := make(chan error, 1)
+	go func() {
+		_, err := many.Exec(t.Context(), "select justpg.stream_lease_many('{s,s}', '{a,b}', '{1,1}', '{1h,1h}')")
+		leased <- err
+	}()
+	testdb.Eventually(t, "it waits for group b", func() bool {
+		return testdb.Value[bool](t, conn, "select pg_blocking_pids($1) <> '{}'", many.PgConn().PID())
+	})
+	testdb.Equal(t, testdb.Value[int](t, single, "select count(*) from justpg.stream_lease('s', 'b')"), 1)
+	testdb.Check(t, single.Commit(t.Context()))
+	testdb.Check(t, <-leased)
+}

@@ -67,10 +67,19 @@ begin
   for alike in
     select c.stream collate "C" as stream, c.consumer_group collate "C" as consumer_group, c.lease,
       array_agg(c.consumer) as consumers, array_agg(justpg._in_range('count', c.count, 1, 100000)::integer) as counts,
-      justpg._in_range('the sum of a group''s counts', sum(c.count), 1, 100000)::integer as total
+      justpg._in_range('the sum of a group''s counts', sum(c.count), 1, 100000)::integer as total,
+      case when row_number() over of_stream = 1 then array_agg(c.consumer_group collate "C") over of_stream end as groups_of_stream
     from unnest(streams, consumer_groups, counts, leases) with ordinality c (stream, consumer_group, count, lease, consumer)
-    group by 1, 2, 3 order by 1, 2, 3
+    group by 1, 2, 3
+    window of_stream as (
+      partition by c.stream collate "C" order by c.consumer_group collate "C", c.lease rows between unbounded preceding and unbounded following)
+    order by 1, 2, 3
   loop
+    -- A lease locks its group and then the stream, so a later group must not be waited for with the stream's lock held.
+    if cardinality(alike.groups_of_stream) > 1 then
+      perform from justpg._stream_groups g where g.stream = alike.stream and g.name = any (alike.groups_of_stream)
+      order by g.name for update;
+    end if;
     return query
       select takers.consumers[l.n]::integer, l.seq, l.payload, l.created_at, l.attempt
       from justpg.stream_lease(alike.stream, alike.consumer_group, alike.total, alike.lease) with ordinality l (seq, payload, created_at, attempt, n),
