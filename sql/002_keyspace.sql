@@ -11,6 +11,8 @@ create table justpg._keyspace (
   db smallint not null,
   -- 's' is a string.
   kind "char" not null default 's',
+  -- A loader's claim, or the value that it filled.
+  is_loaded boolean not null default false,
   key bytea not null,
   seen pg_snapshot not null default pg_current_snapshot(),
   -- NULL when there are none, which keeps the row out of the tag index.
@@ -48,6 +50,9 @@ create unlogged table justpg._cache_markers (
   writer xid8 not null default pg_current_xact_id(),
   -- -1 marks a key, -2 a tag, and 0 and up a prefix of that many bytes.
   span smallint not null,
+  -- Left by a delete that held the key and removed its row. A write that waited for that delete comes after it,
+  -- though its snapshot is older, so this hides only what is_loaded.
+  only_loaded boolean not null default false,
   name bytea not null
 ) with (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000,
         autovacuum_vacuum_cost_delay = 0, vacuum_truncate = off);

@@ -1,6 +1,7 @@
 package redis
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -42,28 +43,101 @@ func TestAnInvalidationDuringAWriteIsNotLost(t *testing.T) {
 	}
 }
 
-// The DEL found no key, so it came first. Its marker must not hide the key that was made while it committed.
-func TestADeleteOfNothingSparesTheKeyThatWaitedForIt(t *testing.T) {
+// onCache is the SQL that runs a Redis command in the cache, holding its first key.
+func onCache(command string) string {
+	words := strings.Fields(command)
+	return fmt.Sprintf("redis_run('{%s}', '{-1}', '{2}', '{%d}', '{%s}', '{-1}', '{%s}')",
+		words[0], len(words)-1, strings.Join(words[1:], ","), words[1])
+}
+
+// Each of these locks the key k and removes it. Some can do so when it is missing.
+var lockingDeletes = []struct {
+	call     string
+	needsKey bool
+}{
+	{onCache("del k"), false},
+	{onCache("getdel k"), false},
+	{onCache("sunionstore k nothing"), false},
+	{"key_delete('k', -1)", false},
+	{onCache("del k"), true},
+	{onCache("rename k other"), true},
+	{"cache_take('k')", true},
+}
+
+// The delete came first. Its marker must not hide the key that was made while it committed.
+func TestADeleteSparesTheWriteThatWaitedForIt(t *testing.T) {
 	t.Parallel()
 	url := testdb.URL(t)
-	ctx, runner, deleter := t.Context(), testdb.Connect(t, url), testdb.Connect(t, url)
-	const run = `select justpg.redis_run(array[$1::text], '{-1}', '{2}', array[cardinality($2::text[])], $2::text[]::bytea[], '{-1}', ($2::text[])[1:1]::bytea[])`
-	for _, command := range []string{"incr a", "set b v nx", "append c v", "rpush d v"} {
-		words := strings.Fields(command)
+	ctx, writer, deleter := t.Context(), testdb.Connect(t, url), testdb.Connect(t, url)
+	for _, remove := range lockingDeletes {
+		for _, write := range []string{
+			onCache("incr k"), onCache("set k v nx"), onCache("append k v"), onCache("rpush k v"), "redis_set('{k}', '{v}', '{0}', -1)",
+			"cache_set('k', 'v')", "cache_set_many('{k}', '{v}')", "cache_add('k', 'v')", "cache_incr('k')",
+			"key_set('k', 'v', db => -1)", "list_push('k', 'v', db => -1)", "hash_set('k', 'f', 'v', db => -1)",
+		} {
+			testdb.Exec(t, deleter, "truncate justpg._cache, justpg._cache_markers")
+			if remove.needsKey {
+				testdb.Exec(t, deleter, "select justpg.cache_fill('k', justpg.cache_claim('k'), '1')")
+			}
+			deleting := testdb.Must(deleter.Begin(ctx))(t)
+			testdb.Exec(t, deleting, "select justpg."+remove.call)
+			var writing errgroup.Group
+			writing.Go(func() error {
+				_, err := writer.Exec(ctx, "select justpg."+write)
+				return err
+			})
+			testdb.Eventually(t, write+" waits for "+remove.call, func() bool {
+				return testdb.Value[bool](t, deleting, "select pg_blocking_pids($1) <> '{}'", writer.PgConn().PID())
+			})
+			testdb.Check(t, deleting.Commit(ctx))
+			testdb.Check(t, writing.Wait())
+			for _, upkeep := range []string{"select", "select justpg._upkeep_invalidations(100)"} {
+				testdb.Exec(t, deleter, upkeep)
+				if testdb.Value[bool](t, deleter, "select justpg.key_type('k', -1) is null") {
+					t.Errorf("%s was lost behind %s", write, remove.call)
+				}
+			}
+		}
+	}
+}
+
+// The fill has found its claim good, and waits for the key, when the delete commits.
+func TestADeleteHidesTheFillThatWaitedForIt(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	ctx, loader, deleter := t.Context(), testdb.Connect(t, url), testdb.Connect(t, url)
+	for _, remove := range lockingDeletes {
+		testdb.Exec(t, deleter, "truncate justpg._cache, justpg._cache_markers")
+		if remove.needsKey {
+			testdb.Exec(t, deleter, "select justpg.cache_set('k', '1')")
+		}
 		deleting := testdb.Must(deleter.Begin(ctx))(t)
-		testdb.Equal(t, string(testdb.Value[[]byte](t, deleting, run, "del", words[1:2])), ":0\r\n")
-		var running errgroup.Group
-		running.Go(func() error {
-			_, err := runner.Exec(ctx, run, words[0], words[1:])
+		testdb.Exec(t, deleting, "select justpg."+remove.call)
+		token := testdb.Value[string](t, loader, "select justpg.cache_claim('k')")
+		var filling errgroup.Group
+		filling.Go(func() error {
+			_, err := loader.Exec(ctx, "select justpg.cache_fill('k', $1, 'stale')", token)
 			return err
 		})
-		testdb.Eventually(t, command+" waits", func() bool {
-			return testdb.Value[bool](t, deleting, "select pg_blocking_pids($1) <> '{}'", runner.PgConn().PID())
+		testdb.Eventually(t, "the fill waits for "+remove.call, func() bool {
+			return testdb.Value[bool](t, deleting, "select pg_blocking_pids($1) <> '{}'", loader.PgConn().PID())
 		})
 		testdb.Check(t, deleting.Commit(ctx))
-		testdb.Check(t, running.Wait())
-		if testdb.Value[bool](t, deleter, "select justpg.key_type($1, -1) is null", words[1]) {
-			t.Errorf("%s was lost", command)
+		testdb.Check(t, filling.Wait())
+		for _, upkeep := range []string{"select", "select justpg._upkeep_invalidations(100)"} {
+			testdb.Exec(t, deleter, upkeep)
+			if testdb.Value[bool](t, deleter, "select justpg.cache_get('k') is not null") {
+				t.Errorf("the fill outlived %s", remove.call)
+			}
+		}
+
+		token = testdb.Value[string](t, loader, "select justpg.cache_claim('k')")
+		if remove.needsKey {
+			testdb.Exec(t, deleter, "select justpg.cache_set('k', '1')")
+		}
+		testdb.Exec(t, deleter, "select justpg."+remove.call)
+		if testdb.Value[bool](t, loader, "select justpg.cache_fill('k', $1, 'stale')", token) {
+			t.Errorf("a claim outlived %s", remove.call)
 		}
 	}
 }

@@ -11,7 +11,7 @@ returns setof tid language sql stable as $$
         union all
         select ctid, * from justpg._cache
         where span >= 0 and key >= name and key <= name || decode(repeat('ff', 2048), 'hex')) e,
-       lateral (select from justpg._markers_against(span, name, e.written_at, e.writer, e.seen) limit 1) marker
+       lateral (select from justpg._markers_against(span, name, e.written_at, e.writer, e.seen, e.is_loaded) limit 1) marker
 $$;
 
 -- Waits briefly for the claims and fills that are open now to end, and says whether they did.

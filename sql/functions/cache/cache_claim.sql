@@ -8,7 +8,7 @@ begin
   tags := justpg._valid_tags(tags);
   -- Looked at without a lock, which the loader's fill would have to wait for.
   if exists (select from justpg._cache c where c.key = wanted and c.db = -2 and c.expires_at > clock_timestamp()
-               and not justpg._is_invalidated(c.key, c.tags, c.written_at, c.writer, c.seen)) then
+               and not justpg._is_invalidated(c.key, c.tags, c.written_at, c.writer, c.seen, c.is_loaded)) then
     return null;
   end if;
   if not justpg._cache_join_loaders() then

@@ -14,7 +14,7 @@ begin
   returning exists (
     select from justpg._cache e
     where e.key = m.name and e.db = -1 and e.expires_at > clock_timestamp()
-      and not (justpg._may_read_markers() and justpg._is_invalidated(e.key, e.tags, e.written_at, e.writer, e.seen)))
+      and not (justpg._may_read_markers() and justpg._is_invalidated(e.key, e.tags, e.written_at, e.writer, e.seen, e.is_loaded)))
   into existed;
   return existed;
 end $$;

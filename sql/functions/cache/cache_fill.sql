@@ -11,15 +11,16 @@ begin
     return false;
   end if;
   claim := justpg._cache_take_claim(key, token);
-  if claim.key is null or justpg._is_invalidated(claim.key, claim.tags, claim.written_at, claim.writer, claim.seen) then
+  if claim.key is null
+     or justpg._is_invalidated(claim.key, claim.tags, claim.written_at, claim.writer, claim.seen, claim.is_loaded) then
     return false;
   end if;
   this_writer := pg_current_xact_id();
 
   -- The entry keeps the claim's view of the world, so an invalidation that is still uncommitted
   -- removes it on commit. A value that was set since the claim is newer, and stays.
-  insert into justpg._cache as e (db, key, value, expires_at, sweep_at, tags, written_at, writer, seen)
-  values (-1, claim.key, cache_fill_bytes.value, expiry, expiry, claim.tags, claim.written_at, claim.writer, claim.seen)
+  insert into justpg._cache as e (db, key, value, expires_at, sweep_at, tags, written_at, writer, seen, is_loaded)
+  values (-1, claim.key, cache_fill_bytes.value, expiry, expiry, claim.tags, claim.written_at, claim.writer, claim.seen, true)
   {{ template "functions/cache/overwrite.sql" }}
   where e.written_at < excluded.written_at
     and (e.writer = excluded.writer or pg_visible_in_snapshot(e.writer, excluded.seen)

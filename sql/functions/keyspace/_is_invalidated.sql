@@ -1,18 +1,18 @@
 -- The markers of one name that an entry does not account for: those written after it, and those
 -- of transactions that had not committed when it was written. Two arms, so that each is an index range.
 create or replace function justpg._markers_against(
-  span integer, name bytea, written_at timestamptz, writer xid8, seen pg_snapshot)
+  span integer, name bytea, written_at timestamptz, writer xid8, seen pg_snapshot, is_loaded boolean)
 returns setof justpg._cache_markers language sql stable as $$
   select m.* from justpg._cache_markers m
-  where m.span = $1 and m.name = $2 and m.written_at >= $3
+  where m.span = $1 and m.name = $2 and m.written_at >= $3 and (is_loaded or not m.only_loaded)
   union all
   select m.* from justpg._cache_markers m
-  where m.span = $1 and m.name = $2 and m.written_at < $3
+  where m.span = $1 and m.name = $2 and m.written_at < $3 and (is_loaded or not m.only_loaded)
     and m.writer >= pg_snapshot_xmin(seen) and m.writer <> $4 and not pg_visible_in_snapshot(m.writer, seen)
 $$;
 
 create or replace function justpg._is_invalidated(
-  key bytea, tags text[], written_at timestamptz, writer xid8, seen pg_snapshot)
+  key bytea, tags text[], written_at timestamptz, writer xid8, seen pg_snapshot, is_loaded boolean)
 returns boolean language plpgsql stable as $$
 begin
   -- Without tags, the statement starts in half the time.
@@ -37,5 +37,5 @@ begin
           select -2, convert_to(tag, 'UTF8') from unnest(tags) tag
           union all
           select span, substr(key, 1, span) from spans where span is not null) names(span, name),
-         lateral (select from justpg._markers_against(names.span, names.name, written_at, writer, seen) limit 1) marker);
+         lateral (select from justpg._markers_against(names.span, names.name, written_at, writer, seen, is_loaded) limit 1) marker);
 end $$;

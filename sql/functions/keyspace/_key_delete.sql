@@ -1,13 +1,14 @@
--- Refuses the fills of a cache key whose load has begun.
+-- Refuses the fills of a cache key whose load has begun. The caller holds the key, and removes its row.
 create or replace function justpg._key_stop_fills(db smallint, key bytea)
 returns boolean language plpgsql as $$
 begin
   if db < 0 then
-    insert into justpg._cache_markers (span, name) values (-1, key);
+    insert into justpg._cache_markers (span, name, only_loaded) values (-1, key, true);
   end if;
   return true;
 end $$;
 
+-- A key in the cache must be held.
 create or replace function justpg._key_delete(db smallint, key bytea)
 returns boolean language plpgsql as $$
 declare
@@ -19,13 +20,13 @@ begin
   return justpg._key_stop_fills(db, key) and existed;
 end $$;
 
--- _key_delete for keys that are held.
+-- _key_delete for many keys, all held.
 create or replace function justpg._key_delete_held(db smallint, keys bytea[])
 returns boolean language plpgsql as $$
 begin
   if db < 0 then
     delete from justpg._cache k where k.key = any (keys) and k.db = _key_delete_held.db;
-    insert into justpg._cache_markers (span, name) select -1, unnest(keys);
+    insert into justpg._cache_markers (span, name, only_loaded) select -1, unnest(keys), true;
   else
     delete from justpg._durable_keys k where k.key = any (keys) and k.db = _key_delete_held.db;
   end if;

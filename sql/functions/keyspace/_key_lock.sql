@@ -20,7 +20,7 @@ begin
     end if;
   end loop;
   if entry.expires_at <= clock_timestamp() and entry.expires_at <= coalesce(justpg._expiry_paused_at(), 'infinity')
-     or db < 0 and justpg._is_invalidated(key, entry.tags, entry.written_at, entry.writer, entry.seen) then
+     or db < 0 and justpg._is_invalidated(key, entry.tags, entry.written_at, entry.writer, entry.seen, entry.is_loaded) then
     delete from justpg._keyspace k where k.key = _key_lock.key and k.db = _key_lock.db;
     return null;
   end if;

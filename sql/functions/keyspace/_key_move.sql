@@ -4,6 +4,6 @@ returns boolean language plpgsql as $$
 begin
   update justpg._keyspace k set key = destination, written_at = default, writer = default, seen = default
   where k.key = entry.key and k.db = entry.db
-    and not (entry.db < 0 and justpg._is_invalidated(entry.key, entry.tags, entry.written_at, entry.writer, entry.seen));
+    and not (entry.db < 0 and justpg._is_invalidated(entry.key, entry.tags, entry.written_at, entry.writer, entry.seen, entry.is_loaded));
   return justpg._key_stop_fills(entry.db, entry.key);
 end $$;

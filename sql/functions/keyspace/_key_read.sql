@@ -17,7 +17,7 @@ begin
   if not found and justpg._expiry_paused_at() is not null then
     paused_at := justpg._expiry_paused_at();
     select * into entry from justpg._keyspace k where k.key = wanted and k.db = _key_read.db and k.expires_at > paused_at;
-    if found and db < 0 and justpg._is_invalidated(wanted, entry.tags, entry.written_at, entry.writer, entry.seen) then
+    if found and db < 0 and justpg._is_invalidated(wanted, entry.tags, entry.written_at, entry.writer, entry.seen, entry.is_loaded) then
       return null;
     end if;
   end if;

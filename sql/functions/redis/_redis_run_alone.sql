@@ -1,7 +1,3 @@
--- Comes before a key is made. In the cache, an insert that had to wait for a DEL would be hidden by its marker.
-create or replace function justpg._redis_before_creating(db smallint, key bytea)
-returns boolean language sql as $$ select case when db < 0 then justpg._key_hold(array[db], array[key]) else true end $$;
-
 -- Runs a lone command without first holding its key, where the command can lock that itself: a batch's statements
 -- are slow to start. Otherwise it returns NULL, and has changed nothing.
 create or replace function justpg._redis_run_alone(command text, db smallint, args bytea[], protocol integer)
@@ -12,8 +8,7 @@ declare
   now timestamptz;
 begin
   if command not in ('incr', 'incrby', 'decr', 'decrby', 'expire', 'pexpire', 'set', 'setnx') then
-    return case when justpg._redis_puts_members(command, args) and justpg._redis_before_creating(db, args[1])
-                then justpg._redis_command(command, db, args, protocol) end;
+    return case when justpg._redis_puts_members(command, args) then justpg._redis_command(command, db, args, protocol) end;
   end if;
   entry := justpg._key_lock(db, args[1]);
   now := clock_timestamp();
@@ -23,8 +18,7 @@ begin
   elsif outcome.expires_at <= now then
     return null;
   elsif entry.key is null then
-    return case when justpg._redis_before_creating(db, args[1])
-                 and justpg._key_add(db, args[1], outcome.value, coalesce(outcome.expires_at, 'infinity'), null) then outcome.reply end;
+    return case when justpg._key_add(db, args[1], outcome.value, coalesce(outcome.expires_at, 'infinity'), null) then outcome.reply end;
   elsif outcome.value is null or outcome.expires_at is null then
     entry.value := coalesce(outcome.value, entry.value);
     entry.expires_at := coalesce(outcome.expires_at, entry.expires_at);

@@ -23,7 +23,7 @@ begin
     with live as materialized (
       select * from justpg._citus_fetch_keys(wanted_db, keys) e
       where e.expires_at > coalesce(justpg._expiry_paused_at(), clock_timestamp())
-        and case when any_markers then not justpg._is_invalidated(e.key, e.tags, e.written_at, e.writer, e.seen) else true end)
+        and case when any_markers then not justpg._is_invalidated(e.key, e.tags, e.written_at, e.writer, e.seen, e.is_loaded) else true end)
     select live.* from unnest(keys) with ordinality wanted(key, position) left join live on live.key = wanted.key
     order by wanted.position;
 end $$;

@@ -64,19 +64,20 @@ declare
 begin
   for kind in
     select least(span, 0) as span, array_agg(ctid) as ids, array_agg(name) as names,
-           array_agg(written_at) as times, array_agg(writer) as writers
+           array_agg(written_at) as times, array_agg(writer) as writers, array_agg(only_loaded) as only_loaded
     from justpg._cache_markers where ctid = any (marker_rows) group by 1
   loop
     return query execute format(
       $query$select m.id, e.key
-             from (select unnest($1) as id, unnest($2) as name, unnest($3) as written_at, unnest($4) as writer) m
+             from (select unnest($1) as id, unnest($2) as name, unnest($3) as written_at, unnest($4) as writer,
+                          unnest($5) as only_loaded) m
              join justpg._cache e on %s
              where {{ template "functions/citus/forms/marker_hides.sql" }}
-             limit $5$query$,
+             limit $6$query$,
       case kind.span when -1 then $on$e.key = m.name and e.key = any ($2)$on$
                      when -2 then $on$e.tags is not null and e.tags @> array[convert_from(m.name, 'UTF8') collate "default"]$on$
                      else $on$e.key between m.name and m.name || decode(repeat('ff', 2048), 'hex')$on$ end)
-    using kind.ids, kind.names, kind.times, kind.writers, take;
+    using kind.ids, kind.names, kind.times, kind.writers, kind.only_loaded, take;
   end loop;
 end $$;
 
@@ -100,8 +101,9 @@ begin
   for part in select justpg._citus_by_shard('justpg._keyspace', hidden) loop
     entries := '{}';
     claims := '{}';
-    for entry in select db, key, tags, written_at, writer, seen from justpg._cache where key = any (part) for update skip locked loop
-      continue when not justpg._is_invalidated(entry.key, entry.tags, entry.written_at, entry.writer, entry.seen);
+    for entry in select db, key, tags, written_at, writer, seen, is_loaded from justpg._cache
+                 where key = any (part) for update skip locked loop
+      continue when not justpg._is_invalidated(entry.key, entry.tags, entry.written_at, entry.writer, entry.seen, entry.is_loaded);
       if entry.db = -1 then
         entries := entries || entry.key;
       else

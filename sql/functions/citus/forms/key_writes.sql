@@ -109,7 +109,7 @@ begin
   perform pg_advisory_xact_lock_shared(justpg._lock_class('renames'), 0);
   insert into justpg._keyspace (db, key, kind, value, collection, tags, expires_at, sweep_at)
   values (entry.db, destination, entry.kind, entry.value, entry.collection, entry.tags, entry.expires_at, entry.sweep_at);
-  if entry.db < 0 and justpg._is_invalidated(entry.key, entry.tags, entry.written_at, entry.writer, entry.seen) then
+  if entry.db < 0 and justpg._is_invalidated(entry.key, entry.tags, entry.written_at, entry.writer, entry.seen, entry.is_loaded) then
     perform justpg._key_delete(entry.db, destination);
   end if;
   perform justpg._key_delete(entry.db, entry.key);
