@@ -1,6 +1,7 @@
 package redis
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,6 +46,26 @@ func TestBlockedClientsAreWokenFromAnywhere(t *testing.T) {
 		taken[worker.read().items[1].text] = true
 	}
 	testdb.Equal(t, len(taken), 30)
+}
+
+// Many pushes that arrive together share their statements.
+func TestABlockedClientIsWokenByAPipelineOfPushes(t *testing.T) {
+	t.Parallel()
+	address := serve(t, testdb.New(t))
+	waiter, pusher := dial(t, address), dial(t, address)
+	for _, db := range []string{"0", "1"} {
+		waiter.expect("select "+db, "+OK")
+		pusher.expect("select "+db, "+OK")
+		for _, push := range []string{"lpush", "rpush"} {
+			waiter.block("blpop " + push + " 5")
+			pusher.expect("blpop unused 0.05", "_*") // Lets the waiter find its list missing.
+			pusher.send(slices.Repeat([][]string{{push, push, "job"}}, 20)...)
+			for range 20 {
+				testdb.Equal(t, pusher.read().kind, ':')
+			}
+			waiter.expectNext(`*["` + push + `" "job"]`)
+		}
+	}
 }
 
 func TestALockedKeyHoldsUpOnlyItsOwnWriters(t *testing.T) {

@@ -48,6 +48,7 @@ declare
   total bigint;
   changed justpg._collection[];
   members justpg._members[];
+  done boolean;
 begin
   -- A few are quicker one by one. And only that way does a snapshot that is out of date fail as it should.
   if cardinality(calls) < 8 or not justpg._sees_commits() then
@@ -64,6 +65,7 @@ begin
       c := item.c;
       if c.id is null then
         c := justpg._collection_lock(db, item.key, kind, true);
+        done := kind = 'l' and justpg._list_appeared(item.key);
       end if;
     elsif kind <> item.wanted then
       perform justpg._refuse_kind(kind, item.wanted);
@@ -117,6 +119,6 @@ begin
       end if;
     end if;
   end loop;
-  is_changed := justpg._collections_store(db < 0, changed, members);
+  done := justpg._collections_store(db < 0, changed, members);
   return replies;
 end $$;
