@@ -79,6 +79,10 @@ begin
       n := n + 1;
     end loop;
 
+    -- A key that expired between a put and the EXPIRE that it overtook would take the put with it.
+    if member_calls is not null and entry_calls is not null and not is_transaction then
+      paused := justpg._pause_expiry(clock_timestamp());
+    end if;
     while db is not null loop
       if member_calls is not null then
         late := justpg._redis_run_on_members(db, member_calls, member_keys);
@@ -94,9 +98,9 @@ begin
       end loop;
       db := case when entry_calls is not null then db end;
     end loop;
+    if paused and (not is_transaction or n > cardinality(commands)) then
+      paused := justpg._pause_expiry(null);
+    end if;
   end loop;
-  if is_transaction then
-    paused := justpg._pause_expiry(null);
-  end if;
   return replies;
 end $$;
