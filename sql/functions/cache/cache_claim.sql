@@ -4,11 +4,13 @@ declare
   wanted constant bytea := justpg._key_bytes(key);
   expiry constant timestamptz := clock_timestamp() + justpg._valid_duration('lease', lease);
   token constant text := gen_random_uuid();
+  rival justpg._cache;
 begin
   tags := justpg._valid_tags(tags);
   -- Looked at without a lock, which the loader's fill would have to wait for.
-  if exists (select from justpg._cache c where c.key = wanted and c.db = -2 and c.expires_at > clock_timestamp()
-               and not justpg._is_invalidated(c.key, c.tags, c.written_at, c.writer, c.seen, c.is_loaded)) then
+  select * into rival from justpg._cache c where c.key = wanted and c.db = -2;
+  if rival.expires_at > clock_timestamp()
+     and not justpg._is_invalidated(rival.key, rival.tags, rival.written_at, rival.writer, rival.seen, rival.is_loaded) then
     return null;
   end if;
   if not justpg._cache_join_loaders() then
