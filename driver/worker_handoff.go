@@ -82,6 +82,10 @@ func (s *shift) serveHandOff(q *workerQueue, h *handOff) {
 			jobs = append(jobs, job)
 		}
 	}
+	// A stopping worker may be gone before it could give the job back, so that is part of the enqueue.
+	if len(jobs) > 0 && s.taking.Err() != nil && s.jobs.Release(ctx, job) == nil {
+		jobs = nil
+	}
 	h.done <- err
 	s.admit(q, jobs)
 }

@@ -123,6 +123,18 @@ func TestWorkerThatStopsGivesBackAHandOff(t *testing.T) {
 	testdb.Equal(t, lastJob(t, testdb.Connect(t, url)), "ready 0 t")
 }
 
+func TestWorkerGivesBackAHandOffThatOutlastsItsRun(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	db := testdb.Open(t, url)
+	stop := startWorker(t, db, driver.WorkerConfig{Grace: time.Millisecond}, func(context.Context, *driver.Job) error { return nil })
+	result, resume := holdUpHandOff(t.Context(), t, url, db)
+	stop()
+	resume()
+	testdb.Check(t, <-result)
+	testdb.Equal(t, lastJob(t, testdb.Connect(t, url)), "ready 0 t")
+}
+
 func TestWorkerRunsAHandOffWhoseAnswerWasLost(t *testing.T) {
 	t.Parallel()
 	url := testdb.URL(t)
