@@ -192,5 +192,17 @@ select justpg._upkeep_job_history(1000);
 select results_eq($$select queue collate "default" from justpg._queue_marks where queue in ('brief', 'old')$$, '{old}'::text[],
   'it is forgotten after a week, unlike one with a job');
 
+-- A retention shorter than a round of upkeep
+select justpg.configure('job_retention', '1 microsecond'), justpg._upkeep_job_history(1000);
+select count(justpg.job_enqueue('idle ' || n, '0')) from generate_series(1, 3) n;
+update justpg._queue_marks set used_at = used_at - interval '1 day', sweep_at = now();
+select justpg._upkeep_job_history(1000);
+select is(justpg._upkeep_job_history(3), 0, 'queues with no history leave upkeep nothing to do');
+select ok(max(sweep_at) <= clock_timestamp() + '1 minute', 'for a minute at most') from justpg._queue_marks where queue like 'idle %';
+select justpg.job_cancel(id) from justpg.jobs where queue = 'idle 1';
+update justpg._queue_marks set sweep_at = now() where queue = 'idle 1';
+select is(justpg._upkeep_job_history(1000), 1, 'their history is cleared then');
+select ok(sweep_at <= clock_timestamp(), 'and promptly from there on') from justpg._queue_marks where queue = 'idle 1';
+
 select * from finish();
 rollback;

@@ -34,9 +34,13 @@ begin
     ) old
     limit batch);
   perform justpg._job_purge(ids) where ids <> '{}';
+  used_at := case when ids <> '{}' then now else used_at end;
 
+  -- A queue with no history gets ever fewer looks, or many with a short retention would keep upkeep busy for good.
   insert into justpg._queue_marks as m (queue, used_at, sweep_at, default_retention)
-  select queue, used_at, least(min(oldest.finished_at), now) + retention, case when own_retention is null then retention end
+  select queue, used_at,
+    coalesce(min(oldest.finished_at) + retention, now + greatest(retention, least(now - used_at, interval '1 minute'))),
+    case when own_retention is null then retention end
   from unnest('{completed,cancelled}'::justpg._job_state[]) s (state)
   cross join lateral (select f.finished_at from justpg._finished_jobs f where f.queue = queue and f.state = s.state
                       order by f.finished_at limit 1) oldest
