@@ -46,6 +46,13 @@ func jobQueues(e *env, names ...string) (queues []*jobQueue) {
 	for _, name := range names {
 		q := map[string]func(*env) *jobQueue{"justpg": justpgQueue, "River": riverQueue, "asynq": asynqQueue, "recipe": recipeQueue}[name](e)
 		q.name, q.slowness = name, max(q.slowness, 1)
+		if empty := q.clear; e.databaseURL == "" {
+			// As on a server that has been up for a while, the next side reuses WAL files and need not make them.
+			q.clear = func() {
+				empty()
+				e.sql("checkpoint")
+			}
+		}
 		queues = append(queues, q)
 	}
 	return queues

@@ -25,7 +25,7 @@ func startServers(ctx context.Context, url string) (_ *servers, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("the peers need redis-server on PATH: %w", err)
 	}
-	postgres, err := pgserver.Find(ctx, url, "shared_buffers=2GB", "max_connections=300", "max_wal_size=8GB")
+	postgres, err := pgserver.Find(ctx, url, "shared_buffers=2GB", "max_connections=300", "min_wal_size=2GB", "max_wal_size=8GB")
 	if err != nil {
 		return nil, err
 	}
