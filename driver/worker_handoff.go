@@ -53,7 +53,7 @@ var (
 
 func enqueueAndLease(options string) *operation[*Job] {
 	return &operation[*Job]{
-		one: `select id, coalesce(token, 0), payload, coalesce(max_attempts, 0)
+		one: `select id, coalesce(token, 0), $2::text::jsonb, coalesce(attempt_limit, 0)
 			from justpg.job_enqueue_and_lease($1::text, $2::text::jsonb, $3::interval` + options + ")",
 		columns: func(into **Job) []any {
 			job := &Job{Attempt: 1}

@@ -1,14 +1,13 @@
 create or replace function justpg.job_enqueue_and_lease(
-  queue text, inout payload jsonb, lease interval default '30 seconds', priority integer default 0,
-  inout max_attempts integer default 25, timeout interval default null, metadata jsonb default null,
-  out id bigint, out token bigint
-) language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_bitmapscan = off as $$
+  queue text, payload jsonb, lease interval default '30 seconds', priority integer default 0,
+  max_attempts integer default 25, timeout interval default null, metadata jsonb default null
+) returns table (id bigint, token bigint, attempt_limit integer)
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_bitmapscan = off as $$
 #variable_conflict use_variable
 declare
   wanted constant text collate "C" := queue;
   now constant timestamptz := clock_timestamp();
   scan constant justpg._job_cursor := justpg._job_cursor_open(concat(e'idle\n', wanted), false);
-  leased record;
   done boolean;
 begin
   lease := justpg._valid_duration('lease', lease);
@@ -25,18 +24,17 @@ begin
                       where q.queue = wanted and (q.paused or q.concurrency is not null or q.rate is not null))
       and not exists (select from justpg._jobs j where j.queue = wanted and j.due_at is null)
       and not exists (select from justpg._jobs j where j.queue = wanted and j.state = 'scheduled' and j.due_at <= now)
-    returning j.token, j.max_attempts into leased;
-    token := leased.token;
+    returning j.token, j.max_attempts into token, attempt_limit;
     done := justpg._job_cursor_save(scan, 20, null, now, null);
   end if;
 
   if token is null then
     id := justpg.job_enqueue(wanted, payload, null, priority, max_attempts, timeout => timeout, metadata => metadata);
   else
-    max_attempts := leased.max_attempts;
     done := justpg._queue_mark(wanted);
   end if;
+  return next;
 end $$;
 
 comment on function justpg.job_enqueue_and_lease is
-  'job_enqueue for a caller that is also an idle worker. If the queue has no ready job, limit or pause, the job is leased to the caller in the same commit, and nobody is woken. Otherwise token is NULL, and the job waits its turn.';
+  'job_enqueue for a caller that is also an idle worker. If the queue has no ready job, limit or pause, the job is leased to the caller in the same commit, and nobody is woken; attempt_limit is its max_attempts. Otherwise token is NULL, and the job waits its turn.';
