@@ -29,7 +29,7 @@ create table justpg._jobs (
 
 -- No two predicates follow from one query, so the planner has no choice to get wrong.
 -- Keys that end in id never repeat, so looking for duplicates in a full page would be wasted.
-create index _jobs_ready on justpg._jobs (queue, group_key, rank, run_at, id) with (deduplicate_items = off)
+create index _jobs_ready on justpg._jobs (queue, group_key, rank, run_at, id) with (fillfactor = 100, deduplicate_items = off)
   where due_at is null;
 create index _jobs_due on justpg._jobs (queue, state, due_at, id) with (deduplicate_items = off) where due_at is not null;
 create index _jobs_grouped on justpg._jobs (queue, group_key, state, (token is null), id) where group_key <> '';

@@ -41,6 +41,7 @@
 {{ template "functions/jobs/_job_verdict.sql" }}
 {{ template "functions/jobs/_job_review_later.sql" }}
 {{ template "functions/jobs/_job_run_reviews.sql" }}
+{{ template "functions/jobs/_job_new_ids.sql" }}
 {{ template "functions/jobs/_job_row.sql" }}
 {{ template "functions/jobs/_job_rows.sql" }}
 {{ template "functions/jobs/_job_insert_many.sql" }}

@@ -27,7 +27,7 @@ begin
     raise exception 'justpg: debounce needs a unique_key' using errcode = '22023';
   end if;
 
-  new_ids := array(select nextval('justpg._job_ids') from (select generate_series(1, size)) n);
+  new_ids := justpg._job_new_ids(size);
   ids := new_ids;
 
   if unique_keys is null or array_position(unique_keys, null) is not null then

@@ -7,6 +7,7 @@ create or replace function justpg.job_enqueue_many(
 declare
   size constant integer := cardinality(justpg._valid_array('payloads', payloads));
   now constant timestamptz := clock_timestamp();
+  ids bigint[];
   names text[] collate "C";
   name text;
   done boolean;
@@ -14,16 +15,14 @@ begin
   names := justpg._distinct_queues(justpg._valid_array('queues', queues, size));
   if debounce or num_nonnulls(run_ats, priorities, max_attempts, unique_keys, group_keys, timeouts, metadata, depends_on,
                               batch, nullif(on_parent_failure collate "C", 'cancel')) > 0 then
-    return query select unnest(justpg._job_insert_many(queues collate "C", payloads, run_ats, priorities, max_attempts,
-      unique_keys collate "C", group_keys collate "C", timeouts, metadata, depends_on, debounce, batch, on_parent_failure collate "C"));
+    ids := justpg._job_insert_many(queues collate "C", payloads, run_ats, priorities, max_attempts,
+      unique_keys collate "C", group_keys collate "C", timeouts, metadata, depends_on, debounce, batch, on_parent_failure collate "C");
   else
-    return query
-    insert into justpg._jobs as j
-    select r.*
-    from (select nextval('justpg._job_ids') as id, u.* from (select unnest(queues) as queue, unnest(payloads) as payload) u) n,
-      justpg._job_row(n.id, now, n.queue, n.payload) r
-    returning j.id;
+    ids := justpg._job_new_ids(size);
+    insert into justpg._jobs
+    select r.* from (select unnest(ids), unnest(queues), unnest(payloads)) n (id, queue, payload), justpg._job_row(n.id, now, n.queue, n.payload) r;
   end if;
+  return query select unnest(ids);
   foreach name in array names loop
     done := justpg._queue_mark(name);
   end loop;
