@@ -74,7 +74,7 @@ func latencyRow(name string, gap time.Duration) row {
 	return row{
 		name: name, unit: "µs",
 		targets: []target{{"justpg" + sameProgram, "River" + sameProgram, 0.5}, {"justpg" + otherProgram, "River" + otherProgram, 0.5}},
-		about: fmt.Sprintf("from calling enqueue to the handler's start, after %v idle, with default settings", gap),
+		about:   fmt.Sprintf("from calling enqueue to the handler's start, after %v idle, with default settings", gap),
 		setup: func(e *env) (sides []side) {
 			queues := jobQueues(e, "justpg", "River")
 			add := func(where string, workers []*jobQueue) {
