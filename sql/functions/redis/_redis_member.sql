@@ -30,7 +30,7 @@ declare
   names constant bytea[] := justpg._redis_every(args, 2, 2);
 begin
   return array(
-    select case when call.kind <> justpg._redis_member_kind(call.command) or length(call.key) > 2048
+    select case when call.kind <> justpg._redis_member_kind(call.command) or not justpg._fits_key(length(call.key))
                 then justpg._redis_read_member(call.command, _redis_read_members.db, array[call.key, call.name], call.protocol) -- It refuses.
                 else justpg._redis_member_reply(call.command, call.protocol, m.place, m.value, m.score) end
     from rows from (unnest(commands), unnest(protocols), unnest(keys), unnest(names), justpg._key_read_each(db, keys))

@@ -45,7 +45,7 @@ begin
       counts[call.number] := coalesce(counts[call.number], 0) + (kind is not null)::integer;
       outcome := justpg._redis_outcome(
         justpg._resp_integer(counts[call.number]),
-        expires_at => case when call.command in ('del', 'unlink') and length(call.key) <= 2048 then '-infinity'::timestamptz end);
+        expires_at => case when call.command in ('del', 'unlink') and justpg._fits_key(length(call.key)) then '-infinity'::timestamptz end);
     elsif catching then
       outcome := justpg._redis_on_entry_or_error(call.command, call.args, call.protocol, kind, value, expires_at, now);
     else

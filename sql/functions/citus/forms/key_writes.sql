@@ -48,7 +48,7 @@ declare
   given text;
 begin
   select string_agg(format('(%s, %L, $1, $1, $1)', justpg._valid_db(db), key), ', ' order by key, db) into given
-  from (select distinct * from unnest(keys, dbs) a(key, db) where length(key) <= 2048) held;
+  from (select distinct * from unnest(keys, dbs) a(key, db) where justpg._fits_key(length(key))) held;
   if given is not null then
     execute 'insert into justpg._keyspace as e (db, key, expires_at, sweep_at, written_at) values ' || given || '
              on conflict (key, db) do update set sweep_at = e.sweep_at where false'
