@@ -85,6 +85,8 @@ func (l *lane[Out]) send(ctx context.Context, calls []*call[Out], lockWait time.
 		case err == nil:
 			return r.end(l.name)
 		case l.core.ctx.Err() != nil:
+		case sqlState(err) == "57014" && l.op.locks != nil && attempt == 1 && ctx.Err() == nil:
+			// A lock timeout that comes just as its lock is granted can be reported as a request to cancel.
 		case ctx.Err() != nil || !mayResend(err, attempt, l.op.idempotent):
 			return err
 		}

@@ -208,6 +208,22 @@ func TestBatchNeverDeadlocksAnApplicationsTransaction(t *testing.T) {
 	})
 }
 
+func TestALockWaitThatEndsAsACancelIsTriedAgain(t *testing.T) {
+	t.Parallel()
+	url := testdb.URL(t)
+	db, holder := testdb.Open(t, url, driver.WithoutUpkeep()), beginOn(t, url, pgx.ReadCommitted)
+	testdb.Exec(t, holder, "select justpg.cache_set('held', 'v')")
+	set := make(chan error)
+	go func() { set <- db.Cache.Set(t.Context(), "held", nil, time.Hour) }()
+	testdb.Eventually(t, "a waiter to cancel", func() bool {
+		return testdb.Value[bool](t, holder, `select exists (select from pg_locks where case when not granted
+			and pg_backend_pid() = any(pg_blocking_pids(pid)) then pg_cancel_backend(pid) end)`)
+	})
+	time.Sleep(50 * time.Millisecond)
+	testdb.Check(t, holder.Commit(t.Context()))
+	testdb.Check(t, <-set)
+}
+
 func TestHungStatementHoldsUpOnlyItsCallers(t *testing.T) {
 	t.Parallel()
 	proxy := testdb.NewProxy(t, testdb.URL(t))
