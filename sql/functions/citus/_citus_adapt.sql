@@ -37,7 +37,8 @@ begin
                              E'justpg._citus_cache_size(''\\1'')', 'g');
     end if;
     -- Citus cannot route a generic plan that spans shards. Sequential mode keeps to one connection a worker.
+    -- Times reach the workers as text, which they would misread in another style.
     execute format('alter function %s set enable_seqscan = off set jit = off set plan_cache_mode = auto
-                    set citus.multi_shard_modify_mode = sequential', routine.signature);
+                    set citus.multi_shard_modify_mode = sequential set datestyle = iso set intervalstyle = postgres', routine.signature);
   end loop;
 end $adapt$;

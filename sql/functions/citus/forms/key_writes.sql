@@ -2,7 +2,7 @@
 -- lock on a shard. So batches neither deadlock nor hold up other keys.
 create or replace function justpg._citus_store(
   db smallint, keys bytea[], contents bytea[], expiries timestamptz[], tags text[])
-returns boolean language plpgsql set datestyle = iso as $$
+returns boolean language plpgsql as $$
 declare
   given text;
 begin
