@@ -50,11 +50,11 @@ func (s Streams) Lease(ctx context.Context, stream, group string, count int, lea
 // Ack marks leased entries as done, and returns how many were still unacknowledged. Each entry
 // counts for one caller only: in a transaction, roll back on 0 and its effects happen exactly once.
 func (s Streams) Ack(ctx context.Context, stream, group string, seqs ...int64) (int, error) {
-	return streamAck.call(ctx, s.scope, stream, group, append([]int64{}, seqs...))
+	return streamAck.call(ctx, s.scope, stream, group, clone(seqs))
 }
 
 // Extend makes the leases of entries end that long from now, and returns how many it changed.
 // A lease of 0 gives them back.
 func (s Streams) Extend(ctx context.Context, stream, group string, lease time.Duration, seqs ...int64) (int, error) {
-	return streamExtend.call(ctx, s.scope, stream, group, append([]int64{}, seqs...), lease)
+	return streamExtend.call(ctx, s.scope, stream, group, clone(seqs), lease)
 }

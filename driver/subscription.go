@@ -112,7 +112,7 @@ func (s *Subscription) push(pattern, channel string, payload []byte) {
 	case s.bytes >= s.limit && len(s.queue) > 0:
 		s.gap().Dropped++
 	default:
-		s.enqueue(delivery{Message: Message{Channel: channel, Payload: append([]byte{}, payload...)}, pattern: pattern})
+		s.enqueue(delivery{Message: Message{Channel: channel, Payload: clone(payload)}, pattern: pattern})
 	}
 }
 
